@@ -1,0 +1,84 @@
+"""The one rule model that every mapping format is read into."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from mediator.terms.term import Term
+
+
+@dataclass(frozen=True, slots=True)
+class LogicalTable:
+    """The rows that a rule reads. Exactly one of `name` and `query` is set."""
+
+    source: str
+    name: str | None = None
+    """As written: a table with its quotes and schema, a file, a collection, a label or a Cypher pattern."""
+    query: str | None = None
+    """A native view: SQL, a Cypher query, or a MongoDB pipeline as `db.collection.aggregate([...])`."""
+    iterator: str | None = None
+    """A JSONPath that picks the rows out of each document."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """A column, path or property as written, quotes included. The source's catalogue resolves it."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Template:
+    parts: tuple[str | Reference, ...]
+    encoded: bool = False
+    """Whether values are made IRI-safe."""
+
+
+@dataclass(frozen=True, slots=True)
+class TermMap:
+    """Makes a term from a row."""
+
+    value: Reference | Template
+    term_type: Literal["iri", "blank", "literal"]
+    datatype: Term | TermMap | None = None
+    language: Term | TermMap | None = None
+    """A literal with neither a datatype nor a language has its value's natural type."""
+    base: str | None = None
+    """Put before an IRI that turns out to be relative."""
+
+
+TermSource: TypeAlias = Term | TermMap
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """A SPARQL function of a row's values, as in `sparql.algebra.Call`. The rule applies where it is true."""
+
+    function: str
+    arguments: tuple[TermSource | Condition, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Parent:
+    """The table from which a rule's object is made, and the (child, parent) values that join it."""
+
+    table: LogicalTable
+    on: tuple[tuple[TermSource, TermSource], ...]
+    conditions: tuple[Condition, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """Makes one quad from each row."""
+
+    table: LogicalTable
+    subject: TermSource
+    predicate: TermSource
+    object: TermSource
+    graph: TermSource | None = None
+    """None for the default graph."""
+    parent: Parent | None = None
+    conditions: tuple[Condition, ...] = ()
+    origin: str = field(default="", compare=False)
+    """The place, for messages: file, line and triples map."""
