@@ -1,0 +1,43 @@
+# Needs only Python 3.11+ and make. docs/development.md describes each target.
+PYTHON ?= python3
+BIN := .venv/bin
+SERVICES := $(BIN)/python -m tools.services
+MAKEFLAGS += --no-print-directory
+
+.PHONY: demo test lint services services-stop services-erase clinic
+
+demo: .venv/installed
+	$(BIN)/mediator demo $(ARGS)
+
+test: .venv/installed-dev
+	@$(SERVICES) run $(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+services: .venv/installed-dev
+	@$(SERVICES) start
+
+services-stop: .venv/installed-dev
+	@$(SERVICES) stop
+
+services-erase: .venv/installed-dev
+	@$(SERVICES) erase
+
+clinic: services
+	@$(BIN)/python -m mediator.clinic $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/installed

@@ -1,0 +1,1 @@
+"""Tools for developing the mediator. They are not installed with it."""
