@@ -1,0 +1,50 @@
+"""What every kind of source provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Collection
+from typing import Generic, TypeVar
+
+import pyarrow as pa
+
+from mediator.config import SourceConfig
+from mediator.errors import MappingError, SourceError
+from mediator.mapping.model import LogicalTable
+from mediator.native.query import NativeQuery, Translator
+from mediator.plan.catalogue import Table
+from mediator.plan.parameters import Arguments
+
+BATCH_ROWS = 16_384
+
+Query = TypeVar("Query", bound=NativeQuery)
+
+
+class Source(ABC, Generic[Query]):
+    """Only reads, never has more than `config.connections` connections, and recovers when its server does."""
+
+    translator: Translator[Query]
+    """Ready once `describe` has returned."""
+
+    def __init__(self, config: SourceConfig) -> None:
+        self.config = config
+
+    @abstractmethod
+    async def describe(self, wanted: Collection[LogicalTable]) -> dict[LogicalTable, Table | MappingError]:
+        """Connects, and reads the catalogue of each table, with the configured keys, or why there is none."""
+
+    @abstractmethod
+    def run(self, query: Query, arguments: Arguments, seconds: float | None) -> AsyncGenerator[pa.RecordBatch, None]:
+        """The rows, in batches of up to about `BATCH_ROWS` with the columns' `Type.arrow`, named c0, c1...
+
+        Closing or cancelling the generator stops the work and frees the connection. The source is told to
+        give up after `seconds`, which is a `DeadlineError`. Any other failure is a `SourceError`.
+        """
+
+    @abstractmethod
+    async def ping(self) -> None:
+        """Raises a `SourceError` if the source can't be reached."""
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    def failure(self, error: BaseException) -> SourceError:
+        return SourceError(self.config.name, self.config.redact(str(error) or type(error).__name__))
