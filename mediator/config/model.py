@@ -1,0 +1,65 @@
+"""The settings, checked and with their paths resolved. docs/configuration.md describes each."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mediator.config import urls
+
+
+@dataclass(frozen=True, slots=True)
+class KeyTransform:
+    """A column stores an integer key, zero-padded to `width`, between `prefix` and `suffix`."""
+
+    prefix: str = ""
+    suffix: str = ""
+    width: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class SourceConfig:
+    name: str
+    kind: str
+    """With a `url`: postgresql, mysql, mongodb, neo4j, sparql. With a `path`: sqlite, duckdb, rdf, folder."""
+    url: str = field(default="", repr=False)
+    """Complete, with the user and password percent-encoded."""
+    path: Path | None = None
+    mappings: tuple[Path, ...] = ()
+    keys: dict[str, tuple[tuple[str, ...], ...]] = field(default_factory=dict)
+    connections: int = 8
+    timezone: str = ""
+    transforms: dict[str, dict[str, KeyTransform]] = field(default_factory=dict)
+    """By table, then column."""
+    graph: str | None = None
+    max_rows: int | None = None
+
+    def redact(self, text: str) -> str:
+        """A driver's message without this source's secrets."""
+        return urls.redact(text, self.url)
+
+
+@dataclass(frozen=True, slots=True)
+class ServerConfig:
+    timeout: float = 60
+    public: bool = False
+    cors_origins: tuple[str, ...] = ()
+    services: tuple[str, ...] = field(default=(), repr=False)
+    memory: str = "2GB"
+    max_request_bytes: int = 16_000_000
+    max_running: int = 64
+    max_waiting: int = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class UserConfig:
+    name: str
+    token: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    path: Path
+    ontology: tuple[Path, ...] = ()
+    base: str | None = None
+    sources: dict[str, SourceConfig] = field(default_factory=dict)
+    server: ServerConfig = ServerConfig()
+    users: dict[str, UserConfig] = field(default_factory=dict)
