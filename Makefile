@@ -16,7 +16,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 services: .venv/installed-dev
 	@$(SERVICES) start
@@ -28,7 +28,7 @@ services-erase: .venv/installed-dev
 	@$(SERVICES) erase
 
 clinic: services
-	@$(BIN)/python -m mediator.clinic $(ARGS)
+	@$(BIN)/python -m mediator.clinic --urls .services/urls.json
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=...")'
