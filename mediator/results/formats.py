@@ -1,0 +1,129 @@
+"""The formats by name, media type and file suffix, and whole documents in them."""
+
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+from mediator.errors import QueryError, suggest
+from mediator.results.graphs import JsonLdWriter, RdfXmlWriter
+from mediator.results.layout import Chunk, Writer
+from mediator.results.solutions import XML_HEAD, BooleanWriter, CsvWriter, JsonWriter, TsvWriter, XmlWriter
+from mediator.results.table import TableWriter
+from mediator.results.turtle import LineWriter, Prefixes, TurtleWriter
+from mediator.terms.columns import TermBatch
+
+GRAPH_FORMS = ("CONSTRUCT", "DESCRIBE")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Format:
+    name: str
+    media_types: tuple[str, ...]
+    """The registered one, then the others that clients ask for."""
+    suffixes: tuple[str, ...]
+    iri: str = ""
+    """Its local name among W3C's format IRIs."""
+    select: Callable[[tuple[str, ...]], Writer] | None = None
+    ask: str = ""
+    graph: Callable[[Prefixes], Writer] | None = None
+
+
+SOLUTION_FORMATS = (
+    Format(
+        "json",
+        ("application/sparql-results+json", "application/json"),
+        (".srj", ".json"),
+        "SPARQL_Results_JSON",
+        JsonWriter,
+        '{"head":{},"boolean":%s}\n',
+    ),
+    Format(
+        "xml",
+        ("application/sparql-results+xml", "application/xml", "text/xml"),
+        (".srx", ".xml"),
+        "SPARQL_Results_XML",
+        XmlWriter,
+        XML_HEAD + "<head/>\n<boolean>%s</boolean>\n</sparql>\n",
+    ),
+    Format("csv", ("text/csv",), (".csv",), "SPARQL_Results_CSV", CsvWriter, "_askResult\r\n%s\r\n"),
+    Format(
+        "tsv", ("text/tab-separated-values",), (".tsv",), "SPARQL_Results_TSV", TsvWriter, "?_askResult\n%s\n"
+    ),
+    Format("spreadsheet", (), (), "", partial(CsvWriter, spreadsheet=True), "_askResult\r\n%s\r\n"),
+)
+GRAPH_FORMATS = (
+    Format(
+        "turtle",
+        ("text/turtle", "application/turtle", "application/x-turtle", "text/n3"),
+        (".ttl",),
+        "Turtle",
+        graph=TurtleWriter,
+    ),
+    Format(
+        "ntriples",
+        ("application/n-triples", "text/plain"),
+        (".nt",),
+        "N-Triples",
+        graph=lambda prefixes: LineWriter(quads=False),
+    ),
+    Format(
+        "nquads", ("application/n-quads",), (".nq",), "N-Quads", graph=lambda prefixes: LineWriter(quads=True)
+    ),
+    Format(
+        "jsonld",
+        ("application/ld+json", "application/json"),
+        (".jsonld", ".json"),
+        "JSON-LD",
+        graph=lambda prefixes: JsonLdWriter(),
+    ),
+    Format(
+        "rdfxml",
+        ("application/rdf+xml", "application/xml", "text/xml"),
+        (".rdf", ".xml", ".owl"),
+        "RDF_XML",
+        graph=lambda prefixes: RdfXmlWriter(),
+    ),
+)
+TABLE = Format("table", (), (), ask="%s\n")
+
+
+def formats_for(form: str) -> tuple[Format, ...]:
+    """The formats for a query form, the default first."""
+    return GRAPH_FORMATS if form in GRAPH_FORMS else SOLUTION_FORMATS
+
+
+def format_named(name: str, form: str) -> Format:
+    """The format with this name or file suffix, so `json` is JSON-LD for a graph."""
+    formats = (*formats_for(form), TABLE)
+    folded = name.lower().replace("-", "").replace("/", "")
+    for format in formats:
+        if folded == format.name or f".{folded}" in format.suffixes:
+            return format
+    names = [format.name for format in formats]
+    results = "a graph" if form in GRAPH_FORMS else form
+    raise QueryError(f"'{name}' is not a format for {results} ({', '.join(names)}){suggest(name, names)}")
+
+
+def writer_for(format: Format, form: str, variables: tuple[str, ...], prefixes: Prefixes = ()) -> Writer:
+    if format is TABLE and form != "ASK":
+        return TableWriter(variables, prefixes)
+    return _shared_writer(format, form, variables, prefixes if format.graph else ())
+
+
+@lru_cache(1024)
+def _shared_writer(format: Format, form: str, variables: tuple[str, ...], prefixes: Prefixes) -> Writer:
+    if format.graph:
+        return format.graph(prefixes)
+    return format.select(variables) if format.select and form != "ASK" else BooleanWriter(format.ask)
+
+
+async def write(writer: Writer, batches: AsyncGenerator[TermBatch, None]) -> AsyncGenerator[Chunk, None]:
+    """A document in chunks. Nothing comes before the first batch, and no tail after a failure."""
+    written = 0
+    async with aclosing(batches):
+        async for batch in batches:
+            chunk = writer.rows(batch, written)
+            yield chunk if written else writer.head + chunk
+            written += batch.rows
+    yield writer.tail(written) if written else writer.head + writer.tail(0)
