@@ -1,0 +1,1 @@
+"""OWL: from files to the inclusions that reasoning uses."""

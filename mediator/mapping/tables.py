@@ -1,0 +1,23 @@
+"""Building logical tables, with the checks that RML and YARRRML share."""
+
+from mediator.mapping.brackets import split_arguments
+from mediator.mapping.files import Refusal
+
+
+def checked_iterator(iterator: str, refuse: Refusal) -> str:
+    """Checks only the outline of a JSONPath. The source knows which selectors it can follow."""
+    if iterator.startswith("/"):
+        raise refuse(f"the iterator '{iterator}' is XPath, and XML sources are not supported")
+    split_arguments(iterator, lambda cause: refuse(f"the iterator is not a JSONPath: {cause}"))
+    return iterator
+
+
+def check_delimiter(delimiter: str, refuse: Refusal) -> None:
+    """A source finds the delimiter of its files by itself, if it is a usual one."""
+    if delimiter not in (",", ";", "|", "\t", "\\t"):
+        raise refuse(f"the delimiter {delimiter!r} is not supported; use a comma, semicolon, bar or tab")
+
+
+def check_encoding(encoding: str, refuse: Refusal) -> None:
+    if encoding.lower() not in ("utf-8", "utf8"):
+        raise refuse(f"the encoding '{encoding}' is not supported; save the data as UTF-8")
