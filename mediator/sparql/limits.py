@@ -1,0 +1,24 @@
+"""How large a query may be."""
+
+from mediator.errors import LimitError
+
+MAX_CHARACTERS = 10_000_000
+MAX_DEPTH = 500
+"""Levels of the algebra. Each bracket, chained arithmetic operator, OPTIONAL, MINUS and BIND can add one."""
+MAX_PATTERNS = 20_000
+"""Triple patterns and other parts of groups. The rows of VALUES and the members of IN don't count."""
+MAX_VARIABLES = 20_000
+MAX_DIGITS = 4_000
+"""Of one number, written or computed. It is below the size at which `int` refuses a text."""
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
+
+
+def too_deep() -> LimitError:
+    return LimitError(
+        f"the query is nested more than {MAX_DEPTH} levels deep; each bracket, "
+        "chained arithmetic operator, OPTIONAL, MINUS and BIND counts as a level"
+    )
