@@ -4,7 +4,7 @@ BIN := .venv/bin
 SERVICES := $(BIN)/python -m tools.services
 MAKEFLAGS += --no-print-directory
 
-.PHONY: demo test lint services services-stop services-erase clinic
+.PHONY: demo test lint services services-stop services-erase services-uninstall clinic
 
 demo: .venv/installed
 	$(BIN)/mediator demo $(ARGS)
@@ -21,11 +21,8 @@ lint: .venv/installed-dev
 services: .venv/installed-dev
 	@$(SERVICES) start
 
-services-stop: .venv/installed-dev
-	@$(SERVICES) stop
-
-services-erase: .venv/installed-dev
-	@$(SERVICES) erase
+services-stop services-erase services-uninstall: .venv/installed-dev
+	@$(SERVICES) $(@:services-%=%)
 
 clinic: services
 	@$(BIN)/python -m mediator.clinic --urls .services/urls.json

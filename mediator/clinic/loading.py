@@ -81,6 +81,7 @@ async def _mysql(url: str) -> AsyncIterator[Store]:
     async def store(clinic: Clinic) -> None:
         tables = care_tables(clinic)
         async with connection.cursor() as cursor:
+            await cursor.execute("SET sql_notes = 0")  # or the driver logs each table that was not there
             for statement in definitions(tables):
                 await cursor.execute(statement)
             for table in tables:
@@ -89,6 +90,8 @@ async def _mysql(url: str) -> AsyncIterator[Store]:
             await cursor.execute(f"ANALYZE TABLE {', '.join(table.name for table in tables)}")
 
     parts = urlsplit(url)
+    if parts.query:  # to ignore one that asks for TLS would be worse
+        raise ValueError("the clinic's loader takes no parameters in a MySQL URL")
     connection = await asyncmy.connect(
         host=parts.hostname,
         port=parts.port or 3306,

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools.services import SERVERS, ServiceError, Services
+from tools.services import SERVERS, ServiceError, Services, programs
 from tools.services.system import DEFAULT_FOLDER
 
 
@@ -18,6 +18,9 @@ def main() -> int:
     actions.add_parser("start", help="install and start what is not running, and write urls.json")
     actions.add_parser("stop", help="stop the servers and keep their data")
     actions.add_parser("erase", help="stop the servers and delete their data")
+    actions.add_parser(
+        "uninstall", help="erase all four servers, and delete the programs that every set uses"
+    )
     run = actions.add_parser("run", help="run a command with the servers, then stop those started for it")
     run.add_argument("program")
     run.add_argument("arguments", nargs=argparse.REMAINDER)
@@ -32,6 +35,9 @@ def main() -> int:
             services.stop(names)
         case "erase":
             services.erase(names)
+        case "uninstall":
+            services.erase()
+            programs.uninstall()
         case "run":
             with services.borrowed(names):
                 return run_to_its_end([options.program, *options.arguments])

@@ -1,6 +1,7 @@
 """`python conda.py PREFIX SPEC...` installs packages from conda-forge, without conda."""
 
 import asyncio
+import os
 import sys
 
 import rattler
@@ -13,3 +14,4 @@ async def install(prefix: str, *specs: str) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install(*sys.argv[1:]))
+    os._exit(0)  # rattler's threads now and then abort an interpreter that is shutting down

@@ -139,6 +139,7 @@ class Neo4j(Server):
             "server.memory.pagecache.size": "512m",
             "db.tx_log.preallocate": "false",
             "db.tx_log.rotation.retention_policy": "keep_none",
+            "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # or stopping takes 10 s
             "dbms.usage_report.enabled": "false",
             "dbms.security.auth_lock_time": "0s",  # a test of wrong passwords must not lock others out
         }

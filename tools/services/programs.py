@@ -49,6 +49,12 @@ def java_home() -> Path:
     return from_conda("java", "openjdk 21.*") / "lib" / "jvm"
 
 
+def uninstall() -> None:
+    for lock in PROGRAMS.glob("*.lock"):
+        with locked(lock):
+            discard(lock.with_suffix(""))
+
+
 def _installed(name: str, wanted: str, install: Callable[[Path], None], account: Account = None) -> Path:
     with locked(PROGRAMS / f"{name}.lock"):
         folder = usable_folder(PROGRAMS / name, account)
