@@ -33,7 +33,10 @@ def from_maven(name: str, pom: Path) -> Path:
         options = ["-DincludeScope=runtime", "-DoutputDirectory=lib", "-Dmdep.prependGroupId=true"]
         shutil.copy(pom, folder / "pom.xml")
         environment = os.environ | {"JAVA_HOME": str(java_home())}
-        run([maven, "--batch-mode", "--quiet", goal, *options], cwd=folder, env=environment)
+        # Downloads stay out of ~/.m2, which Java looks for in the account's entry, whatever HOME says.
+        command = [maven, "--batch-mode", "--quiet", "-Dmaven.repo.local=downloads", goal, *options]
+        run(command, cwd=folder, env=environment)
+        shutil.rmtree(folder / "downloads")
 
     return _installed(name, pom.read_text(), install) / "lib"
 
