@@ -1,9 +1,9 @@
 """The formats by name, media type and file suffix, and whole documents in them."""
 
-from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
+from collections.abc import AsyncIterable, Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from pathlib import Path
 
 from mediator.errors import QueryError, suggest
 from mediator.results.graphs import JsonLdWriter, RdfXmlWriter
@@ -85,6 +85,7 @@ GRAPH_FORMATS = (
         graph=lambda prefixes: RdfXmlWriter(),
     ),
 )
+NQUADS = GRAPH_FORMATS[2]
 TABLE = Format("table", (), (), ask="%s\n")
 
 
@@ -105,6 +106,18 @@ def format_named(name: str, form: str) -> Format:
     raise QueryError(f"'{name}' is not a format for {results} ({', '.join(names)}){suggest(name, names)}")
 
 
+def choose_format(
+    form: str, name: str | None, file: Path | None = None, default: Format | None = None
+) -> Format:
+    """The format that is named, or else the one that the file's suffix stands for, or else the default."""
+    if name:
+        return format_named(name, form)
+    suffix = file.suffix.lower() if file else ""
+    if any(suffix in format.suffixes for format in SOLUTION_FORMATS + GRAPH_FORMATS):
+        return format_named(suffix[1:], form)
+    return default or formats_for(form)[0]
+
+
 def writer_for(format: Format, form: str, variables: tuple[str, ...], prefixes: Prefixes = ()) -> Writer:
     if format is TABLE and form != "ASK":
         return TableWriter(variables, prefixes)
@@ -118,12 +131,11 @@ def _shared_writer(format: Format, form: str, variables: tuple[str, ...], prefix
     return format.select(variables) if format.select and form != "ASK" else BooleanWriter(format.ask)
 
 
-async def write(writer: Writer, batches: AsyncGenerator[TermBatch, None]) -> AsyncGenerator[Chunk, None]:
-    """A document in chunks. Nothing comes before the first batch, and no tail after a failure."""
+async def write(writer: Writer, batches: AsyncIterable[TermBatch], output: Callable[[Chunk], object]) -> None:
+    """A whole document. Nothing is written before the first batch has come, and no tail after a failure."""
     written = 0
-    async with aclosing(batches):
-        async for batch in batches:
-            chunk = writer.rows(batch, written)
-            yield chunk if written else writer.head + chunk
-            written += batch.rows
-    yield writer.tail(written) if written else writer.head + writer.tail(0)
+    async for batch in batches:
+        chunk = writer.rows(batch, written)
+        output(chunk if written else writer.head + chunk)
+        written += batch.rows
+    output(writer.tail(written) if written else writer.head + writer.tail(0))

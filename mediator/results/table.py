@@ -1,9 +1,9 @@
 """A table for people to read on a terminal."""
 
-import re
 import unicodedata
 
 from mediator.results import escapes
+from mediator.results.controls import neutralise
 from mediator.results.layout import Writer
 from mediator.results.turtle import Prefixes, prefixed_name
 from mediator.results.values import terms
@@ -11,13 +11,6 @@ from mediator.terms.columns import TermBatch
 from mediator.terms.term import Term
 
 _WIDEST = 80  # a longer cell is written whole, but doesn't widen its column
-# Control characters, line separators, and the marks that reorder text.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
-
-
-def neutralise(text: str) -> str:
-    """The text with whatever would steer a terminal written as an escape."""
-    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 class TableWriter(Writer):

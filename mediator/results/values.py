@@ -51,7 +51,7 @@ def python_value(term: Term | None) -> Any:
 
 
 def arrow_column(parts: list[TermColumn]) -> pa.ChunkedArray:
-    """One variable's values: typed if all have one datatype that Arrow holds without loss, else their text."""
+    """One variable's values: typed if they share a datatype that Arrow holds without loss, else text."""
     kinds = {kind for part in parts for kind in _kinds(part)}
     text = pa.chunked_array(
         [_marked_text(part) if BLANK in kinds else part.text for part in parts], pa.string()

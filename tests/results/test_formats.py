@@ -4,7 +4,6 @@ import csv
 import io
 import itertools
 import json
-from contextlib import aclosing
 
 import pyarrow as pa
 import pyoxigraph as ox
@@ -249,7 +248,7 @@ async def test_a_failure_leaves_the_document_open():
         yield TermBatch([], 1)
         raise SourceError("a", "gone")
 
-    async with aclosing(write(writer_for(format_named("json", "SELECT"), "SELECT", ()), batches())) as chunks:
-        assert (await anext(chunks)).endswith(b"[\n{}")
-        with pytest.raises(SourceError):
-            await anext(chunks)
+    output = io.BytesIO()
+    with pytest.raises(SourceError):
+        await write(writer_for(format_named("json", "SELECT"), "SELECT", ()), batches(), output.write)
+    assert output.getvalue().endswith(b"[\n{}")

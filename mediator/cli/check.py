@@ -1,0 +1,30 @@
+import argparse
+import sys
+
+from mediator import loops
+from mediator.cli.arguments import add_config
+from mediator.cli.terminal import show, showing_progress
+from mediator.config import load_config
+from mediator.execute.check import Finding, check
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_config(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    config = load_config(arguments.config)
+
+    async def findings() -> list[Finding]:
+        async with showing_progress("checking"):
+            return await check(config)
+
+    levels = []
+    for finding in loops.run(findings()):
+        levels.append(finding.level)
+        show(f"{finding.level}: {finding.message}", sys.stderr if finding.level == "error" else sys.stdout)
+    counts = (
+        f"{levels.count(level)} {level}{'s' * (levels.count(level) != 1)}" for level in ("error", "warning")
+    )
+    show(f"{arguments.config}: {', '.join(counts)}", sys.stdout)
+    return int("error" in levels)

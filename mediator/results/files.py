@@ -1,0 +1,41 @@
+"""Output files, which appear whole or not at all."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from mediator.config import Config
+from mediator.errors import MediatorError
+
+
+@contextmanager
+def replacing(path: Path, config: Config) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` when the block ends without an error."""
+    if path.exists() and not path.is_file():  # a device or a pipe can't be replaced
+        with path.open("wb") as stream:
+            yield stream
+        return
+    target = path.resolve()
+    if target in _inputs(config):
+        raise MediatorError(f"{path} is one of the files that the mediator reads; write to another")
+    partial = target.with_name(f".mediator-{secrets.token_hex(6)}.part")
+    try:
+        file = partial.open("xb")
+    except OSError as error:
+        raise MediatorError(f"can't write {path}: {error.strerror}") from None
+    try:
+        with file:
+            if target.exists():
+                shutil.copymode(target, partial)
+            yield file
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _inputs(config: Config) -> set[Path]:
+    of_sources = (path for source in config.sources.values() for path in (source.path, *source.mappings))
+    return {path.resolve() for path in (config.path, *config.ontology, *of_sources) if path}

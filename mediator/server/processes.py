@@ -1,0 +1,127 @@
+"""Listen on a port, and keep one or several workers serving it."""
+
+import ipaddress
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+
+from mediator.config import Config
+from mediator.errors import ConfigError, MediatorError
+from mediator.loops import run
+
+log = logging.getLogger("mediator")
+
+
+def serve(config: Config, host: str, port: int, workers: int, ready: Callable[[str], None]) -> None:
+    """Serve until SIGTERM or Ctrl-C. `ready` gets the endpoint's URL once every worker can answer."""
+    _start_log()
+    with ExitStack() as stack:
+        listeners = [stack.enter_context(listener) for listener in listen(config, host, port, workers)]
+        address, port = listeners[0].getsockname()[:2]
+        address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+        url = f"http://{f'[{address}]' if ':' in address else address}:{port}/sparql"
+        if workers == 1:
+            _work(config, listeners[0], lambda: ready(url))
+        else:
+            with suppress(KeyboardInterrupt):
+                _supervise(config, listeners, lambda: ready(url))
+
+
+def listen(config: Config, host: str, port: int, count: int = 1) -> list[socket.socket]:
+    """A listening socket for each worker."""
+    try:
+        found = socket.getaddrinfo(host or "0.0.0.0", port, type=socket.SOCK_STREAM)
+        family, *_, address = min(found, key=lambda info: info[0] != socket.AF_INET)
+        if not (config.users or config.server.public or ipaddress.ip_address(address[0]).is_loopback):
+            raise ConfigError(
+                f"{config.path}: serving on {address[0]} would let other machines read all the data; "
+                "add [users.NAME] with a token, or public = true under [server]"
+            )
+        first = socket.create_server(address, family=family)
+        if count == 1 or sys.platform != "linux":
+            return [first] * count
+        # Linux deals connections out evenly over sockets that share a port. The first proved it to be free.
+        with first:
+            address = first.getsockname()
+        return [socket.create_server(address, family=family, reuse_port=True) for _ in range(count)]
+    except (OSError, UnicodeError) as error:
+        cause = os.strerror(number) if (number := getattr(error, "errno", 0) or 0) > 0 else "unknown host"
+        raise MediatorError(f"can't listen on {host}, port {port}: {cause}") from None
+
+
+def _start_log() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    # Libraries quote statements and values in their warnings.
+    logging.getLogger().handlers[0].addFilter(logging.Filter("mediator"))
+
+
+def _work(config: Config, listener: socket.socket, ready: Callable[[], None]) -> None:
+    from mediator.server.worker import work  # a supervisor has no need of the engine
+
+    run(work(config, listener, ready))
+
+
+def _supervise(config: Config, listeners: list[socket.socket], ready: Callable[[], None]) -> None:
+    """Replace a worker that dies. If one can't start, all stop."""
+    context = multiprocessing.get_context("spawn")
+    workers: dict[Connection, tuple[BaseProcess, socket.socket]] = {}
+
+    def start(listener: socket.socket) -> Connection:
+        ours, theirs = context.Pipe()
+        with theirs:
+            process = context.Process(target=_supervised, args=(config, listener, theirs))
+            process.start()
+        workers[ours] = process, listener
+        return ours
+
+    try:
+        for pipe in [start(listener) for listener in listeners]:
+            _await_start(pipe)
+        ready()
+        while True:
+            ended = wait(list(workers))
+            for pipe in [pipe for pipe in workers if pipe in ended]:
+                process, listener = workers.pop(pipe)
+                process.join()
+                pipe.close()
+                log.warning("a worker ended with status %s; starting another", process.exitcode)
+                _await_start(start(listener))
+    finally:
+        for pipe in workers:
+            pipe.close()
+        for process, _ in workers.values():
+            process.join()
+
+
+def _await_start(pipe: Connection) -> None:
+    try:
+        failure = pipe.recv()
+    except EOFError:
+        failure = "a worker ended while it was starting"
+    if failure:
+        raise MediatorError(failure)
+
+
+def _supervised(config: Config, listener: socket.socket, pipe: Connection) -> None:
+    """A worker's process. It stops when the pipe closes, so it never outlives even a killed supervisor."""
+
+    def stop_with_supervisor() -> None:
+        wait([pipe])
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=stop_with_supervisor, daemon=True).start()
+    _start_log()
+    with suppress(BrokenPipeError):
+        try:
+            _work(config, listener, lambda: pipe.send(None))
+        except MediatorError as error:
+            pipe.send(str(error))
