@@ -8,17 +8,21 @@ from typing import TypeAlias
 from mediator.errors import MappingError
 from mediator.mapping.files import extension
 from mediator.mapping.model import Rule
+from mediator.mapping.obda.reader import read_obda
 from mediator.mapping.rdf import FORMATS
 from mediator.mapping.rml.graph import TURTLE_EXTENSIONS
 from mediator.mapping.rml.reader import read_rml
 from mediator.mapping.term_maps import checked_iri
 from mediator.mapping.triples_maps import TriplesMap, expand
+from mediator.mapping.yarrrml.reader import read_yarrrml
 
 Reader: TypeAlias = Callable[[str, Sequence[Path], str | None], list[TriplesMap]]
 """Takes a source's name, all its files in one language, and the base IRI."""
 
 _READERS: dict[str, Reader] = {
     **dict.fromkeys((*TURTLE_EXTENSIONS, *FORMATS), read_rml),
+    **dict.fromkeys((".yml", ".yaml", ".yarrrml"), read_yarrrml),
+    ".obda": read_obda,
 }
 
 

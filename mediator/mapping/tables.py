@@ -1,7 +1,16 @@
 """Building logical tables, with the checks that RML and YARRRML share."""
 
+import re
+
 from mediator.mapping.brackets import split_arguments
 from mediator.mapping.files import Refusal
+
+_CONNECTION = re.compile(r"^jdbc:|://[^/]*@")
+
+
+def as_file(location: str | None) -> str | None:
+    """None for the address of a database, which is not used and may hold a password."""
+    return None if location and _CONNECTION.search(location) else location
 
 
 def checked_iterator(iterator: str, refuse: Refusal) -> str:

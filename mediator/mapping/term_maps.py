@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import pyoxigraph as ox
 
 from mediator.mapping.files import Refusal
-from mediator.mapping.model import Reference, Template, TermMap, TermSource
+from mediator.mapping.model import LogicalTable, Reference, Template, TermMap, TermSource
 from mediator.terms.term import BLANK, Term, iri, literal, tagged
 from mediator.terms.vocabulary import LANG_STRING, RDFS, STRING
 
@@ -68,6 +68,18 @@ def parse_template(text: str, refuse: Refusal) -> Template:
     return template(pieces)
 
 
+def simplest(value: Template) -> Reference | Template:
+    """Outside R2RML, a lone placeholder is the value itself: not encoded, and of its natural type."""
+    return value.parts[0] if len(value.parts) == 1 and isinstance(value.parts[0], Reference) else value
+
+
+def references(term: TermSource) -> list[Reference]:
+    if isinstance(term, Term):
+        return []
+    parts = term.value.parts if isinstance(term.value, Template) else (term.value,)
+    return [part for part in parts if isinstance(part, Reference)]
+
+
 def constant_text(value: Reference | Template) -> str | None:
     if isinstance(value, Reference) or any(isinstance(part, Reference) for part in value.parts):
         return None
@@ -104,6 +116,13 @@ def fresh_blank_map(*identity: object) -> TermMap:
     """A new blank node for each row. `identity` keeps it apart from those of other term maps."""
     scope = hashlib.sha256(repr(identity).encode()).hexdigest()[:12]
     return TermMap(Template((f"r{scope}-", ROW)), "blank")
+
+
+def for_table(term: TermSource, table: LogicalTable) -> TermSource:
+    """Keeps the fresh blank nodes of one table apart from those of another in the same triples map."""
+    if isinstance(term, TermMap) and term.term_type == "blank" and ROW in references(term):
+        return fresh_blank_map(term, table)
+    return term
 
 
 def literal_map(

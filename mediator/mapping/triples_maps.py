@@ -12,6 +12,7 @@ from pathlib import Path
 from mediator.errors import suggest
 from mediator.mapping.files import Place
 from mediator.mapping.model import Condition, LogicalTable, Parent, Rule, TermSource
+from mediator.mapping.term_maps import for_table
 from mediator.terms.term import iri
 
 MAX_RULES = 500_000
@@ -92,11 +93,17 @@ def _find_parent(
     raise place.error(f"the parent '{name}' is not a triples map in any listed file{suggest(name, by_name)}")
 
 
+def _subjects(triples_map: TriplesMap) -> list[tuple[LogicalTable, TermSource]]:
+    return [
+        (table, for_table(each, table)) for table, each in product(triples_map.tables, triples_map.subjects)
+    ]
+
+
 def _rules(
     child: TriplesMap, statement: Statement, graphs: list[TermSource | None], parent: TriplesMap | None
 ) -> Iterator[Rule]:
     origin = str(statement.place)
-    for table, subject in product(child.tables, child.subjects):
+    for table, subject in _subjects(child):
         for value, join, inherited in _objects(table, statement, parent):
             conditions = child.conditions + statement.conditions + inherited
             for predicate, graph in product(statement.predicates, graphs):
@@ -115,10 +122,10 @@ def _objects(
     """Each object, with its join and the conditions that it adds to the child's row."""
     link = statement.object
     if not isinstance(link, Link):
-        yield link, None, ()
+        yield for_table(link, table), None, ()
         return
     assert parent is not None
-    for parent_table, subject in product(parent.tables, parent.subjects):
+    for parent_table, subject in _subjects(parent):
         if not link.joins and parent_table == table:
             yield subject, None, parent.conditions
         elif link.joins or link.may_cross:

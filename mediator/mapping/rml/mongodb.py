@@ -4,7 +4,8 @@ import re
 
 from mediator.mapping.brackets import split_arguments
 from mediator.mapping.files import Refusal
-from mediator.mapping.model import LogicalTable, Reference, TermMap, TermSource
+from mediator.mapping.model import LogicalTable, TermSource
+from mediator.mapping.term_maps import references
 
 _CALL = re.compile(
     r"""db\.(?:getCollection\(\s*(["'])(?P<quoted>[^"']+)\1\s*\)|(?P<bare>[^\s()]+))"""
@@ -42,9 +43,6 @@ def mongodb_table(
 
 def _is_implied(condition: str, subject: TermSource, refuse: Refusal) -> bool:
     """Whether the filter asks only for fields without which a document has no subject anyway."""
-    if not isinstance(subject, TermMap):
-        return False
-    parts = (subject.value,) if isinstance(subject.value, Reference) else subject.value.parts
-    needed = {part.name.removeprefix("$.") for part in parts if isinstance(part, Reference)}
+    needed = {each.name.removeprefix("$.") for each in references(subject)}
     tests = map(_EXISTS.fullmatch, split_arguments(condition[1:-1], refuse))
     return all(test and test[2] in needed for test in tests)

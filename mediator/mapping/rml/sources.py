@@ -5,7 +5,7 @@ from mediator.mapping.model import LogicalTable, TermSource
 from mediator.mapping.rml.graph import Node
 from mediator.mapping.rml.mongodb import mongodb_table
 from mediator.mapping.rml.vocabulary import CORE, RR, local_name, short
-from mediator.mapping.tables import check_delimiter, check_encoding, checked_iterator
+from mediator.mapping.tables import as_file, check_delimiter, check_encoding, checked_iterator
 
 _CSVW = "http://www.w3.org/ns/csvw#"
 _LOCATIONS = (_CSVW + "url", "http://www.w3.org/ns/dcat#downloadURL")
@@ -36,7 +36,7 @@ def logical_table(triples_map: Node, source: str, subject: TermSource) -> Logica
 
 def _logical_source(node: Node, source: str, subject: TermSource) -> LogicalTable:
     formulation = _formulation(node)
-    file = _file(node)
+    file = as_file(_file(node))
     iterator = (node.text("iterator") or "").strip() or None
     name = _filled(node, "tableName")
     query = _filled(node, node.choose("a logical source", "query", "sqlQuery") or "query")

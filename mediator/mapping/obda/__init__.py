@@ -1,0 +1,1 @@
+"""Ontop's native mapping language."""

@@ -1,0 +1,1 @@
+"""YARRRML, read straight into triples maps."""
