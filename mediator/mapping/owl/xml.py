@@ -3,17 +3,15 @@
 from collections.abc import Callable, Sequence
 from itertools import count, pairwise
 from pathlib import Path
-from typing import TypeAlias
 from urllib.parse import urljoin
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from mediator.errors import MappingError, suggest
 from mediator.mapping.files import Place, open_bytes
+from mediator.mapping.owl.graph import Triple
 from mediator.terms.term import Term, iri, literal, tagged
 from mediator.terms.vocabulary import BOOLEAN, OWL, RDF, RDF_TYPE, RDFS, STRING, XSD
-
-Triple: TypeAlias = tuple[Term, Term, Term]
 
 OWL_XML_ROOT = f"{{{OWL}}}Ontology"
 MAX_DEPTH = 100
