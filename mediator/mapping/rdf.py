@@ -94,6 +94,8 @@ class RdfFile:
         if suffix == ".owl":  # editors save every syntax under this name
             with open_text(self.path) as text:
                 start = text.read(4096)
+            if not start:
+                raise MappingError(f"{self.path}: the file is empty")
             if not _XML_START.match(start) and "\0" not in start:
                 if _OTHER_OWL_SYNTAX.search(start):
                     raise MappingError(

@@ -92,6 +92,7 @@ def test_blank_nodes_differ_between_files_and_not_between_processes(tmp_path):
         ("deep.jsonld", '{"urn:p":' * 20_000 + "1" + "}" * 20_000, "not JSON"),
         ("a.owl", "Prefix(:=<http://ex.org/>)\nOntology()", "functional and Manchester"),
         ("a.ttl.gz", "not compressed", "can't be read"),
+        ("empty.owl", "", "the file is empty"),
         ("a.csv", "", "name ends in one of"),
     ],
     ids=lambda value: value[:20],

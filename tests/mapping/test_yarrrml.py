@@ -51,6 +51,7 @@ def test_it_says_what_r2rml_says():
         ("[ex:p, $(weight (kg))]", [column("weight (kg)")]),
         ("[ex:p, $(c)~iri]", [column("c", "iri")]),
         ("[ex:p, [ex:a~iri, $(c)~blanknode]]", [ex("a"), column("c", "blank")]),
+        ("[ex:p, 'rare\\:x~iri']", [iri("rare:x")]),
         ("[a, ex:$(c)]", [minted("{c}")]),
         (
             "{p: ex:p, o: [[x, en~lang], [$(c), xsd:date]]}",
@@ -195,8 +196,9 @@ def test_a_database_address_never_reaches_a_rule_or_message(tmp_path):
         ("a: " + "[" * 60 + "]" * 60, "nested more than"),
         ("a: 1\n---\nb: 2", "line 2: not YAML"),
         ("a: \x01", "not YAML"),
+        ("prefixes:\n  ex:\xa0urn", "no-break space"),
     ],
-    ids=["aliases", "cycle", "depth", "documents", "control"],
+    ids=["aliases", "cycle", "depth", "documents", "control", "space"],
 )
-def test_yaml_past_the_limits(tmp_path, text, cause):
+def test_bad_yaml(tmp_path, text, cause):
     assert cause in refusal(write(tmp_path, "m.yml", text))

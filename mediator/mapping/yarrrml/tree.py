@@ -78,7 +78,10 @@ class Value:
         if self.content == "":
             return {}
         if not isinstance(self.content, dict):
-            raise self.error("expected keys with values")
+            is_pasted = isinstance(self.content, str) and ":\xa0" in self.content
+            raise self.error(
+                "expected keys with values" + "; a colon has a no-break space after it" * is_pasted
+            )
         return {key: value.within(self.place.part) for key, (_, value) in self.content.items()}
 
     def fields(self, known: Mapping[str, str]) -> dict[str, Value]:
