@@ -5,9 +5,9 @@ from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from mediator.errors import QueryError
+from mediator.errors import LimitError, QueryError
 from mediator.sparql.algebra import Query
-from mediator.sparql.limits import MAX_DEPTH, check_length, too_deep
+from mediator.sparql.limits import MAX_DEPTH, MAX_TOKENS, check_length, too_deep
 from mediator.sparql.syntax import expressions, lexer, patterns, queries, tables, triples
 from mediator.sparql.syntax.constants import decode_bare_escapes
 from mediator.sparql.syntax.context import Context
@@ -105,6 +105,8 @@ def _run(context: Context) -> Query:
         values.append(token)
         if len(states) > _MAX_STACK:
             raise too_deep()
+        if count == MAX_TOKENS:
+            raise LimitError(f"the query has more than {MAX_TOKENS:,} terms, keywords and marks")
     raise AssertionError("the last token is accepted or refused")
 
 

@@ -263,13 +263,16 @@ def test_depth_is_limited(nested):
             pattern(nested(depth))
 
 
-def test_size_is_limited():
+def test_size_is_limited(monkeypatch):
     with pytest.raises(LimitError, match="characters"):
         pattern(" " * MAX_CHARACTERS)
     with pytest.raises(LimitError, match="patterns"):
         pattern("?a ?b ?c" + ",?c" * 20_000)
     with pytest.raises(LimitError, match="digits"):
         query("ASK {} LIMIT " + "9" * 5000)
+    monkeypatch.setattr("mediator.sparql.parser.MAX_TOKENS", 100)
+    with pytest.raises(LimitError, match="terms"):
+        pattern("VALUES ?a {" + " 1" * 100 + "}")
 
 
 def test_long_lists():
