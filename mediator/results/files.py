@@ -1,5 +1,6 @@
 """Output files, which appear whole or not at all."""
 
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -14,8 +15,9 @@ from mediator.errors import MediatorError
 @contextmanager
 def replacing(path: Path, config: Config) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` when the block ends without an error."""
-    if path.exists() and not path.is_file():  # a device or a pipe can't be replaced
-        with path.open("wb") as stream:
+    is_descriptor = path.parent in (Path("/dev"), Path("/dev/fd"))
+    if is_descriptor or (path.exists() and not path.is_file()):  # a device or a pipe can't be replaced
+        with path.open("ab") as stream:
             yield stream
         return
     target = path.resolve()
@@ -31,6 +33,8 @@ def replacing(path: Path, config: Config) -> Iterator[BinaryIO]:
             if target.exists():
                 shutil.copymode(target, partial)
             yield file
+            file.flush()
+            os.fsync(file.fileno())
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
