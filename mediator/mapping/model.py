@@ -40,7 +40,8 @@ class TermMap:
     """Makes a term from a row."""
 
     value: Reference | Template
-    term_type: Literal["iri", "blank", "literal"]
+    term_type: Literal["iri", "blank", "literal", "any"]
+    """The last is for sources that hold whole RDF terms."""
     datatype: Term | TermMap | None = None
     language: Term | TermMap | None = None
     """A literal with neither a datatype nor a language has its value's natural type."""

@@ -24,6 +24,8 @@ class Field:
     """Whatever else the source's own translator needs, such as a declared type or a collation."""
     computed: bool = False
     """Whether `name` is a native expression, with `ROW` standing for the table's alias."""
+    valid: Field | None = None
+    """A boolean field, true where this one has a value that RDF can hold (not a date of 'infinity', say)."""
 
 
 ROW = "\x01"

@@ -170,14 +170,15 @@ class Slice(Unary):
 
 @dataclass(frozen=True, eq=False)
 class Number(Unary):
-    """Adds each row's position in an order."""
+    """Adds each row's position, from 1, in an order of the rows that agree with it on `within`."""
 
     order: tuple[SortKey, ...]
     position: Column
+    within: tuple[Scalar, ...] = ()
 
     @property
     def scalars(self) -> tuple[Scalar, ...]:
-        return tuple(key.value for key in self.order)
+        return (*self.within, *(key.value for key in self.order))
 
     @property
     def made(self) -> tuple[Column, ...]:
@@ -267,7 +268,9 @@ class Union(Node):
         return ()
 
     def with_inputs(self, *inputs: Node) -> Node:
-        return replace(self, arms=tuple(Arm(new, arm.values) for new, arm in zip(inputs, self.arms, strict=True)))
+        return replace(
+            self, arms=tuple(Arm(new, arm.values) for new, arm in zip(inputs, self.arms, strict=True))
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,9 +52,9 @@ class Arguments(dict[Param, Any]):
 class Trace:
     """What planning has seen of one query's constants."""
 
-    def __init__(self) -> None:
+    def __init__(self, arguments: Arguments) -> None:
         self.guards: dict[Param, Any] = {}
-        self.arguments: Arguments | None = Arguments()
+        self.arguments: Arguments | None = arguments
         self._params: dict[Hashable, Param] = {}
 
     def param(self, function: Callable[..., Any] | None, inputs: tuple[Any, ...], type: Type) -> Param:

@@ -7,19 +7,18 @@ An `Op` named in lower case is one of these:
     case(c1, v1, ..., else)  the value after the first true condition
     same(a, b)               the two, of one type, have the same lexical form (for TERM: are one term)
     one_of(x, array)         x is the same as an element of a fixed array
-    hint(c)                  true wherever c is; a source that can't test all of c may let more rows pass
+    hint(c)                  true; but as a whole condition of a node, it lets a source drop rows where c is not
     text(x)                  the canonical lexical form; of a TERM, its text
     kind(t), pack(k, s)      a TERM's kind; the TERM of a kind and a text
     concat(...), encode(s)   texts joined; a text made IRI-safe
-    resolve(s, base)         s if it starts with a scheme, else base and s
     cast(x)                  the same number in the op's type: a wider exact one, or DOUBLE
     matches(s, regex)        a search for a regular expression from `plan.regexes`
     sort_key(t)              bytes in the order of ORDER BY
-    in_zone(t, zone)         the instant that a TIMESTAMP names in a time zone
-    unwrap(s, prefix, suffix, width)   the integer key that a text spells, or NULL
+    tag, resolve, in_zone, unwrap, day_of, midnight, shortest_decimal   as in `plan.conversions`
 
 Any other name is a SPARQL operator or function, as in `sparql.algebra.Call`, and means exactly what the
 reference evaluator computes. An argument that is not a TERM stands for a literal of its natural datatype.
+Of comparisons there are only "=", "<" and "<=". "IN" takes a fixed array of TERMs, all exact numbers.
 """
 
 from __future__ import annotations
@@ -88,8 +87,8 @@ TRUE = Const(True, BOOL)
 FALSE = Const(False, BOOL)
 UNKNOWN = Const(None, BOOL)
 VOLATILE = frozenset({"RAND", "UUID", "STRUUID", "BNODE"})
-_LENIENT = frozenset({"and", "or", "bound", "is_true", "case", "coalesce", "hint", "IN"})
-_TOTAL = frozenset({"not", "same", "one_of", "text", "kind", "pack", "concat", "encode", "resolve", "cast"})
+_LENIENT = frozenset({"and", "or", "bound", "is_true", "case", "coalesce", "hint"})
+_TOTAL = {"not", "same", "one_of", "text", "kind", "pack", "concat", "encode", "tag", "resolve", "cast"}
 
 
 def columns_of(scalars: Iterable[Scalar]) -> frozenset[Column]:
@@ -167,7 +166,7 @@ def bound(x: Scalar) -> Scalar:
         return FALSE if is_null(x) else TRUE
     if isinstance(x, Op) and x.name in _TOTAL:
         return and_(*map(bound, x.args))
-    return TRUE if isinstance(x, Op) and x.name in ("bound", "is_true") else Op("bound", (x,), BOOL)
+    return TRUE if isinstance(x, Op) and x.name in ("bound", "is_true", "hint") else Op("bound", (x,), BOOL)
 
 
 def is_true(x: Scalar) -> Scalar:
@@ -261,7 +260,7 @@ def pack(kind: Scalar, text: Scalar) -> Scalar:
 
 def concat(*parts: Scalar) -> Scalar:
     flat: list[Scalar] = []
-    for part in (x for part in parts for x in args_of(part, "concat") or (part,)):
+    for part in (x for given in parts for x in args_of(given, "concat") or (given,)):
         if flat and is_fixed(flat[-1]) and is_fixed(part):
             flat[-1] = _strict("concat", TEXT, _join, flat[-1], part)
         elif part != Const("", TEXT):
@@ -288,7 +287,8 @@ def cast(x: Scalar, type: Type) -> Scalar:
 
 
 def hint(condition: Scalar) -> Scalar:
-    return condition if isinstance(condition, Const) else Op("hint", (condition,), BOOL)
+    settled = isinstance(condition, Const) or args_of(condition, "hint")
+    return condition if settled else Op("hint", (condition,), BOOL)
 
 
 _BUILDERS: dict[str, Callable[..., Scalar]] = {

@@ -1,19 +1,24 @@
 """What every kind of source provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Collection
+from collections.abc import AsyncGenerator, Collection, Sequence
 from typing import Generic, TypeVar
 
 import pyarrow as pa
 
 from mediator.config import SourceConfig
 from mediator.errors import MappingError, SourceError
-from mediator.mapping.model import LogicalTable
+from mediator.mapping.model import LogicalTable, Rule
 from mediator.native.query import NativeQuery, Translator
 from mediator.plan.catalogue import Table
 from mediator.plan.parameters import Arguments
 
 BATCH_ROWS = 16_384
+
+
+def record_batch(arrays: Sequence[pa.Array]) -> pa.RecordBatch:
+    return pa.RecordBatch.from_arrays(arrays, names=[f"c{place}" for place in range(len(arrays))])
+
 
 Query = TypeVar("Query", bound=NativeQuery)
 
@@ -27,12 +32,18 @@ class Source(ABC, Generic[Query]):
     def __init__(self, config: SourceConfig) -> None:
         self.config = config
 
+    async def rules(self) -> list[Rule]:
+        """The rules of a source that holds RDF already, and so has no mappings."""
+        return []
+
     @abstractmethod
     async def describe(self, wanted: Collection[LogicalTable]) -> dict[LogicalTable, Table | MappingError]:
         """Connects, and reads the catalogue of each table, with the configured keys, or why there is none."""
 
     @abstractmethod
-    def run(self, query: Query, arguments: Arguments, seconds: float | None) -> AsyncGenerator[pa.RecordBatch, None]:
+    def run(
+        self, query: Query, arguments: Arguments, seconds: float | None
+    ) -> AsyncGenerator[pa.RecordBatch, None]:
         """The rows, in batches of up to about `BATCH_ROWS` with the columns' `Type.arrow`, named c0, c1...
 
         Closing or cancelling the generator stops the work and frees the connection. The source is told to

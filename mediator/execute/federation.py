@@ -1,0 +1,236 @@
+"""A plan that no one source computes: its fragments run concurrently, and the local engine does the rest."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
+from concurrent.futures import CancelledError
+from contextlib import aclosing
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from mediator.errors import MediatorError
+from mediator.execute.columnar import arrow_value, evaluator, spread
+from mediator.execute.leaves import Leaf, at_least_one, schema_of
+from mediator.execute.run import Run
+from mediator.execute.schedule import MOST_KEYS, Scheduler
+from mediator.execute.spool import Spool
+from mediator.native.sql.duckdb import DuckDb
+from mediator.native.sql.translator import SqlTranslator
+from mediator.plan.links import Link, Place, find_links
+from mediator.plan.nodes import UNIT, Closure, Fragment, Node, Rows
+from mediator.plan.outputs import Output
+from mediator.plan.scalars import Scalar
+from mediator.sources.source import Source, record_batch
+from mediator.terms.types import NUMERIC
+
+if TYPE_CHECKING:
+    from mediator.sources.duckdb.database import Database
+
+_MOST_KEY_BYTES = 4 << 20
+_MOST_ROUNDS = 100
+"""Of a path's expansion. A deeper graph is read whole."""
+_MOST_PROVIDER_ROWS = 20 * MOST_KEYS
+
+
+class Federation:
+    def __init__(self, output: Output, sources: Mapping[str, Source[Any]]) -> None:
+        root, header = at_least_one(output.node, output.header)
+        nodes = list(root.walk())
+        self.leaves: dict[Node, Leaf] = {node: Leaf(node, sources[node.source]) for node in nodes if isinstance(node, Fragment)}
+        self.values = [node for node in dict.fromkeys(nodes) if isinstance(node, Rows)]
+        tables = (*self.leaves, *(node for node in self.values if node is not UNIT))
+        self.names: dict[Node, str] = {node: f"input{number}" for number, node in enumerate(tables, 1)}
+        self.query = SqlTranslator(DuckDb()).translate(root, header, self.names)
+        links = [
+            x
+            for x in dict.fromkeys(find_links(root))
+            if self.leaves[x.consumer.leaf].can_restrict(x.consumer.value)
+        ]
+        self.scheduler = Scheduler(root, links)
+        self.reread = {leaf for node in nodes if isinstance(node, Closure) for leaf in node.walk()}
+
+    async def rows(self, run: Run, local: Callable[[], "Database"]) -> AsyncGenerator[pa.RecordBatch, None]:
+        from mediator.sources.duckdb.database import FAILURES
+
+        gathering = _Gathering(self, run)
+        try:
+            tables = await gathering.tables()
+            async with aclosing(local().run(self.query, run.arguments, tables, gathering.cancel)) as batches:
+                async for batch in batches:
+                    yield batch
+        except FAILURES as error:
+            raise gathering.error or MediatorError(f"the local engine failed: {error}") from None
+        finally:
+            await gathering.close()
+
+
+class _Gathering:
+    """Spools each fragment but the last to finish, which is streamed. So no connection waits for another."""
+
+    def __init__(self, federation: Federation, run: Run) -> None:
+        self.error: BaseException | None = None
+        self._federation = federation
+        self._run = run
+        inputs: list[Fragment | Rows] = [*(leaf.fragment for leaf in federation.leaves.values()), *federation.values]
+        self._spools: dict[Node, Spool] = {node: Spool(schema_of(node.header)) for node in inputs}
+        self._expected: dict[Node, float] = {node: len(node.rows) for node in federation.values}
+        self._done: set[Node] = set(federation.values)
+        self._tasks: list[asyncio.Task[None]] = []
+        self._changed = asyncio.Event()
+        self._stream: asyncio.Queue[pa.RecordBatch | None] | None = None
+        self._cancelled = False
+        for node in federation.values:
+            columns = zip(node.header, zip(*node.rows, strict=True), strict=False)
+            arrays = [
+                pa.array([arrow_value(run.arguments.value(x), c.type) for x in cells], c.type.arrow)
+                for c, cells in columns
+            ]
+            self._spools[node].add(record_batch(arrays or [pa.repeat(True, len(node.rows))]))
+
+    async def tables(self) -> dict[str, Any]:
+        pending = list(self._federation.leaves)
+        names = self._federation.names
+        while running := names.keys() - self._done:
+            if self.error:
+                raise self.error
+            if pending:
+                pending = self._start_ready(pending)
+            elif len(running) == 1 and self._is_streamable(last := next(iter(running))):
+                return {
+                    name: self._reader(x) if x is last else self._spools[x].table()
+                    for x, name in names.items()
+                }
+            await self._changed.wait()
+            self._changed.clear()
+        return {name: self._spools[node].table() for node, name in names.items()}
+
+    def _is_streamable(self, node: Node) -> bool:
+        return self._spools[node].rows > MOST_KEYS and node not in self._federation.reread
+
+    def _start_ready(self, pending: list[Node]) -> list[Node]:
+        waits = self._federation.scheduler.waits(pending, self._expected)
+        for node in pending:
+            if not (link := waits[node]) or self._is_ready(link):
+                self._expected[node] = self._federation.scheduler.expected(node, link, self._expected)
+        for node in pending:
+            if node in self._expected:
+                self._tasks.append(asyncio.create_task(self._gather(node)))
+        return [node for node in pending if node not in self._expected]
+
+    def _is_ready(self, link: Link) -> bool:
+        return all(place.leaf in self._done for place in link.providers)
+
+    def _distinct(self, place: Place, batches: Iterable[pa.RecordBatch]) -> list[Any] | None:
+        assert isinstance(place.leaf, Fragment | Rows)
+        value = evaluator(place.value, {column: index for index, column in enumerate(place.leaf.header)})
+        arrays = [spread(value(batch.columns, self._run.arguments), batch.num_rows) for batch in batches]
+        found = pa.chunked_array(arrays, place.value.type.arrow).unique().drop_null()
+        if len(found) > MOST_KEYS or found.nbytes > _MOST_KEY_BYTES:
+            return None
+        try:
+            keys: list[Any] = found.to_pylist()
+        except (OverflowError, ValueError):  # a year that Python's dates lack
+            return None
+        return list(map(Decimal, keys)) if place.value.type == NUMERIC else keys
+
+    def _keys(self, link: Link) -> tuple[Any, ...] | None:
+        keys: dict[Any, None] = {}
+        for place in link.providers:
+            spool = self._spools[place.leaf]
+            if (
+                spool.rows > _MOST_PROVIDER_ROWS
+                or (found := self._distinct(place, spool.table().to_batches())) is None
+            ):
+                return None
+            keys |= dict.fromkeys(found)
+        return tuple(keys) if self._federation.scheduler.is_worth(link, len(keys)) else None
+
+    async def _gather(self, node: Node) -> None:
+        try:
+            keys: dict[Scalar, tuple[Any, ...]] = {}
+            path = None
+            for link in filter(self._is_ready, self._federation.scheduler.links.get(node, ())):
+                if (found := self._keys(link)) is not None:
+                    if link.onward:
+                        path = (link, found)
+                    elif len(found) < len(keys.get(link.consumer.value, range(MOST_KEYS + 1))):
+                        keys[link.consumer.value] = found
+            if all(keys.values()) and not (path and await self._expand(node, *path)):
+                await self._read(node, keys)
+            self._expected[node] = self._spools[node].rows
+            self._done.add(node)
+        except Exception as error:
+            self.error = self.error or error
+        self._changed.set()
+        if self._stream:
+            await self._stream.put(None)
+
+    async def _read(self, node: Node, keys: dict[Scalar, tuple[Any, ...]]) -> None:
+        spool = self._spools[node]
+        async with aclosing(self._run.fetch(self._federation.leaves[node], keys)) as batches:
+            async for batch in batches:
+                if self._stream:
+                    await self._stream.put(batch)
+                    continue
+                spool.add(batch)
+                if spool.rows > MOST_KEYS:
+                    self._expected[node] = max(self._expected[node], spool.rows)
+                    self._changed.set()
+
+    async def _expand(self, node: Node, link: Link, frontier: tuple[Any, ...]) -> bool:
+        """Reads only the edges that a path can reach, a step at a time. False if they prove too many."""
+        assert link.onward
+        seen, edges = set(frontier), list[pa.RecordBatch]()
+        for _ in range(_MOST_ROUNDS):
+            if not frontier:
+                for batch in edges:
+                    self._spools[node].add(batch)
+                return True
+            async with aclosing(
+                self._run.fetch(self._federation.leaves[node], {link.consumer.value: frontier})
+            ) as rows:
+                step = [batch async for batch in rows]
+            edges += step
+            if (reached := self._distinct(link.onward, step)) is None or len(seen) > MOST_KEYS:
+                break
+            seen.update(frontier := tuple(key for key in reached if key not in seen))
+        return False
+
+    def _reader(self, node: Node) -> Any:
+        loop, spool = asyncio.get_running_loop(), self._spools[node]
+        stream = self._stream = asyncio.Queue(2)
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            yield from spool.table().to_batches()
+            while (
+                not self._cancelled
+                and (batch := asyncio.run_coroutine_threadsafe(stream.get(), loop).result()) is not None
+            ):
+                yield batch
+            if self.error or self._cancelled:
+                raise CancelledError
+
+        return _Stream(pa.RecordBatchReader.from_batches(spool.schema, batches()))
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        for task in self._tasks:
+            task.cancel()
+        if self._stream and not self._stream.full():
+            self._stream.put_nowait(None)
+
+    async def close(self) -> None:
+        self.cancel()
+        if unfinished := [task for task in self._tasks if not task.done()]:
+            await asyncio.wait(unfinished)
+        for spool in self._spools.values():
+            spool.close()
+
+
+class _Stream:
+    """Shows DuckDB a bare stream. Given a reader, it would scan through a dataset, which reads far ahead."""
+
+    def __init__(self, reader: pa.RecordBatchReader) -> None:
+        self.__arrow_c_stream__ = reader.__arrow_c_stream__
+        self.__arrow_c_schema__ = reader.schema.__arrow_c_schema__

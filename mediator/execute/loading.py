@@ -1,0 +1,99 @@
+"""Reads the mappings, the ontology and the sources' catalogues into a virtual graph."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from mediator.config import Config, KeyTransform, SourceConfig
+from mediator.errors import ConfigError, MappingError, MediatorError
+from mediator.mapping.load import read_mappings
+from mediator.mapping.model import LogicalTable, Rule
+from mediator.mapping.ontology import Ontology, read_ontology
+from mediator.plan.catalogue import Table
+from mediator.plan.unfold.graph import VirtualGraph
+from mediator.plan.unfold.mapped import Schema, instantiate
+from mediator.sources.rdf import RdfSource
+from mediator.sources.source import Source
+
+ONTOLOGY = "(ontology)"
+
+
+class Loaded(NamedTuple):
+    graph: VirtualGraph
+    """Of the rules that are sound."""
+    errors: list[MediatorError]
+
+
+def tables_of(rule: Rule) -> list[LogicalTable]:
+    return [rule.table, rule.parent.table] if rule.parent else [rule.table]
+
+
+def _read_files(config: Config) -> tuple[list[Rule], Ontology]:
+    files = {name: source.mappings for name, source in config.sources.items()}
+    return read_mappings(files, config.base), read_ontology(config.ontology)
+
+
+def _transforms(
+    source: SourceConfig, tables: Mapping[LogicalTable, Table | MappingError]
+) -> Iterator[tuple[tuple[Table, str], KeyTransform]]:
+    for name, columns in source.transforms.items():
+        try:
+            if isinstance(table := tables[LogicalTable(source.name, name)], MappingError):
+                raise table
+            yield from (((table, table.field(column, True).name), key) for column, key in columns.items())
+        except MappingError as error:
+            raise ConfigError(f"sources.{source.name}.transforms: {error}") from None
+
+
+async def load(config: Config, sources: dict[str, Source[Any]]) -> Loaded:
+    """Adds the ontology to `sources`. A file that can't be read raises; what doesn't fit a source is listed."""
+    rules, ontology = await asyncio.to_thread(_read_files, config)
+    if ontology.triples:
+        sources[ONTOLOGY] = RdfSource(SourceConfig(ONTOLOGY, "rdf"), ((*x, None) for x in ontology.triples))
+    mapped = dict.fromkeys(table for rule in rules for table in tables_of(rule))
+    described: dict[LogicalTable, Table | MappingError] = {}
+    transforms: dict[tuple[Table, str], KeyTransform] = {}
+
+    async def describe(name: str) -> list[Rule] | MediatorError:
+        source = sources[name]
+        try:
+            own = await source.rules()
+            wanted = [*(x for x in mapped if x.source == name), *(rule.table for rule in own)]
+            wanted += (LogicalTable(name, table) for table in source.config.transforms)
+            tables = await source.describe(dict.fromkeys(wanted))
+            transforms.update(_transforms(source.config, tables))
+        except MediatorError as error:
+            return error
+        described.update(tables)
+        return own
+
+    results = await asyncio.gather(*map(describe, sources))
+    errors = [result for result in results if isinstance(result, MediatorError)]
+    zones = {name: source.timezone for name, source in config.sources.items()}
+    schema = Schema(
+        {x: table for x, table in described.items() if isinstance(table, Table)}, transforms, zones
+    )
+    sound = [rule for rule in rules if _is_sound(rule, described, schema, errors)]
+    sound += (rule for result in results if isinstance(result, list) for rule in result)
+    return Loaded(
+        VirtualGraph(sound, schema, ontology), list({str(error): error for error in errors}.values())
+    )
+
+
+def _is_sound(
+    rule: Rule,
+    described: Mapping[LogicalTable, Table | MappingError],
+    schema: Schema,
+    errors: list[MediatorError],
+) -> bool:
+    for logical in tables_of(rule):
+        if isinstance(table := described.get(logical), MappingError):
+            errors.append(MappingError(f"{rule.origin}: source '{logical.source}': {table}"))
+        if not isinstance(table, Table):
+            return False
+    try:
+        instantiate(rule, schema)
+    except MappingError as error:
+        errors.append(error)
+        return False
+    return True

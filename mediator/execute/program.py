@@ -1,0 +1,135 @@
+"""A plan made ready to run, again and again."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from contextlib import aclosing
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pyarrow as pa
+
+from mediator.execute.assembly import assembler, take
+from mediator.execute.federation import Federation
+from mediator.execute.leaves import Leaf
+from mediator.execute.run import Run
+from mediator.plan.constants import MOST_ROWS
+from mediator.plan.nodes import UNIT, Fragment
+from mediator.plan.outputs import Output, Plan
+from mediator.plan.parameters import Arguments
+from mediator.sources.source import Source, record_batch
+from mediator.terms.columns import TermBatch
+
+if TYPE_CHECKING:
+    from mediator.sources.duckdb.database import Database
+
+_SIDE_BY_SIDE = 4
+_MOST_HELD = 10_000
+"""The greatest LIMIT for which a shortcut's rows are held back until they prove enough."""
+
+
+class Runtime(NamedTuple):
+    sources: Mapping[str, Source[Any]]
+    local: Callable[[], "Database"]
+
+
+class Stage:
+    """One output of a plan. It is translated when first needed, since a LIMIT may leave it out."""
+
+    def __init__(self, output: Output, variables: Sequence[str], runtime: Runtime) -> None:
+        self.output = output
+        self._variables = variables
+        self._runtime = runtime
+
+    @cached_property
+    def work(self) -> Leaf | Federation | None:
+        node, sources = self.output.node, self._runtime.sources
+        if isinstance(node, Fragment):
+            return Leaf(node, sources[node.source])
+        return None if node is UNIT else Federation(self.output, sources)
+
+    @cached_property
+    def _assemble(self) -> Callable[[pa.RecordBatch, Arguments], TermBatch]:
+        return assembler(self.output, self._variables)
+
+    async def solutions(self, run: Run) -> AsyncGenerator[TermBatch, None]:
+        if (work := self.work) is None:
+            yield self._assemble(record_batch([pa.nulls(1)]), run.arguments)
+            return
+        batches = run.fetch(work) if isinstance(work, Leaf) else work.rows(run, self._runtime.local)
+        try:
+            async for batch in batches:
+                if batch.num_rows:
+                    yield self._assemble(batch, run.arguments)
+        finally:
+            await batches.aclose()
+
+
+class Program:
+    def __init__(self, plan: Plan, variables: Sequence[str], runtime: Runtime) -> None:
+        self.plan = plan
+        self.stages = [Stage(output, variables, runtime) for output in plan.outputs]
+        self.shortcut = plan.shortcut and Program(plan.shortcut, variables, runtime)
+
+    def solutions(self, run: Run) -> AsyncGenerator[TermBatch, None]:
+        return self._quickly(self.shortcut, run) if self.shortcut else self._fully(run)
+
+    def _fully(self, run: Run) -> AsyncGenerator[TermBatch, None]:
+        if self.plan.limit or self.plan.offset:
+            return self._in_turn(run)
+        return self.stages[0].solutions(run) if len(self.stages) == 1 else self._side_by_side(run)
+
+    async def _quickly(self, shortcut: "Program", run: Run) -> AsyncGenerator[TermBatch, None]:
+        assert self.plan.enough
+        if (limit := run.arguments.value(self.plan.enough)) <= _MOST_HELD:
+            async with aclosing(shortcut.solutions(run)) as batches:
+                held = [batch async for batch in batches]
+            if sum(batch.rows for batch in held) == limit:
+                for batch in held:
+                    yield batch
+                return
+        async with aclosing(self._fully(run)) as batches:
+            async for batch in batches:
+                yield batch
+
+    async def _in_turn(self, run: Run) -> AsyncGenerator[TermBatch, None]:
+        """Pages need a lasting order, and a limit may spare the later outputs."""
+        skip = run.arguments.value(self.plan.offset) if self.plan.offset else 0
+        wanted = run.arguments.value(self.plan.limit) if self.plan.limit else MOST_ROWS
+        for stage in self.stages if wanted else ():
+            async with aclosing(stage.solutions(run)) as batches:
+                async for batch in batches:
+                    if (rows := min(wanted, batch.rows - skip)) > 0:
+                        yield batch if rows == batch.rows else _slice(batch, skip, rows)
+                        if not (wanted := wanted - rows):
+                            return
+                    skip = max(0, skip - batch.rows)
+
+    async def _side_by_side(self, run: Run) -> AsyncGenerator[TermBatch, None]:
+        arrivals: asyncio.Queue[TermBatch | Exception | None] = asyncio.Queue(1)
+        stages = iter(self.stages)
+
+        async def work() -> None:
+            try:
+                for stage in stages:
+                    async with aclosing(stage.solutions(run)) as batches:
+                        async for batch in batches:
+                            await arrivals.put(batch)
+                await arrivals.put(None)
+            except Exception as error:
+                await arrivals.put(error)
+
+        workers = [asyncio.create_task(work()) for _ in self.stages[:_SIDE_BY_SIDE]]
+        try:
+            for _ in workers:
+                while (arrival := await arrivals.get()) is not None:
+                    if isinstance(arrival, Exception):
+                        raise arrival
+                    yield arrival
+        finally:
+            for worker in workers:
+                worker.cancel()
+            await asyncio.gather(*workers, return_exceptions=True)
+
+
+def _slice(batch: TermBatch, start: int, rows: int) -> TermBatch:
+    return take(batch, lambda array: array.slice(start, rows), rows)

@@ -1,0 +1,60 @@
+"""One run of a plan: its arguments, its deadline and, for `explain`, what each fragment did."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from mediator.execute.leaves import Leaf
+from mediator.native.query import NativeQuery
+from mediator.plan.nodes import Node
+from mediator.plan.parameters import Arguments
+from mediator.plan.scalars import Scalar
+
+
+@dataclass
+class Call:
+    query: NativeQuery
+    keys: int | None
+    rows: int = 0
+    seconds: float = 0.0
+
+
+class Run(NamedTuple):
+    arguments: Arguments
+    deadline: float | None
+    """By the event loop's clock."""
+    calls: dict[Node, list[Call]] | None = None
+
+    def fetch(
+        self, leaf: Leaf, keys: dict[Scalar, tuple[object, ...]] | None = None
+    ) -> AsyncGenerator[pa.RecordBatch, None]:
+        """The fragment's rows, or at least those that have one of the keys as each such value."""
+        arguments = self.arguments
+        if keys:
+            arguments = Arguments({**arguments, **{leaf.keys(value): found for value, found in keys.items()}})
+        query = leaf.query(tuple(keys or ()))
+        seconds = self.deadline and max(0.001, self.deadline - asyncio.get_running_loop().time())
+        batches = leaf.source.run(query, arguments, seconds)
+        if self.calls is None:
+            return batches
+        call = Call(query, sum(map(len, keys.values())) if keys else None)
+        self.calls.setdefault(leaf.fragment, []).append(call)
+        return _measured(batches, call)
+
+
+async def _measured(
+    batches: AsyncGenerator[pa.RecordBatch, None], call: Call
+) -> AsyncGenerator[pa.RecordBatch, None]:
+    start = time.perf_counter()
+    try:
+        async with aclosing(batches):
+            async for batch in batches:
+                call.rows += batch.num_rows
+                yield batch
+    finally:
+        call.seconds = time.perf_counter() - start

@@ -1,0 +1,95 @@
+"""From a query's algebra to a plan."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mediator.plan import scalars as s
+from mediator.plan.branches import ONE, Branch, collapse
+from mediator.plan.estimates import Estimator
+from mediator.plan.nodes import Fragment, Group, Node, Slice, is_empty
+from mediator.plan.outputs import Output, Plan, compute_in_plan
+from mediator.plan.parameters import Fixed, derive
+from mediator.plan.rewrite.prune_columns import Duplicates, prune_columns
+from mediator.plan.rewrite.push_filters import push_filters
+from mediator.plan.rewrite.push_slices import end_of
+from mediator.plan.split import Capabilities, split
+from mediator.plan.unfold.context import Context
+from mediator.plan.unfold.modifiers import unfold_select, window
+from mediator.sparql.algebra import Select, Variable
+from mediator.terms.types import INT
+
+_MOST_ARMS = 64
+_MANY_ROWS = 50_000
+"""From here on, branches are read one by one: a union's tags would cost more than its round trips save."""
+
+
+def plan_select(
+    select: Select, context: Context, capabilities: Capabilities, *, any_row: bool = False
+) -> Plan:
+    """With `any_row`, all that is asked is whether there is a solution."""
+    offset, limit = (None, None) if select.order else window(select, context)
+    if not select.order:
+        select = replace(select, offset=0, limit=None)
+    branches = unfold_select(select, context, outermost=not any_row)
+    if any_row and limit is None:
+        limit = ONE
+    duplicates = Duplicates.FREE if any_row and not offset else Duplicates.COUNT
+    planner = _Planner(select.variables, capabilities, duplicates)
+    plan = planner.plan(branches, offset, limit)
+    # Pages must not overlap, so only a query with no OFFSET may take other rows than the full plan would.
+    if limit and not offset and not duplicates and any(quick := [_sampled(b.node, limit) for b in branches]):
+        sampled = [Branch(node or b.node, b.bindings) for node, b in zip(quick, branches, strict=True)]
+        return replace(plan, shortcut=planner.plan(sampled, None, limit), enough=limit)
+    return plan
+
+
+def _sample_size(limit: int) -> int:
+    return min(limit * 20 + 1000, 2**62)
+
+
+def _sampled(node: Node, limit: Fixed) -> Node | None:
+    """The plan with only the first rows of a large input to its DISTINCT, which would read them all."""
+    if not isinstance(node, Group) or node.aggregates or Estimator(node).rows(node.input) < _MANY_ROWS:
+        return None
+    return node.with_inputs(Slice(node.input, limit=derive(_sample_size, INT, limit)))
+
+
+class _Planner:
+    def __init__(
+        self, variables: Sequence[Variable], capabilities: Capabilities, duplicates: Duplicates
+    ) -> None:
+        self._variables = variables
+        self._capabilities = capabilities
+        self._duplicates = duplicates
+
+    def plan(self, branches: list[Branch], offset: Fixed | None, limit: Fixed | None) -> Plan:
+        if len(branches) == 1 and (offset or limit):
+            return Plan(tuple(self._outputs(branches[0], offset, limit)))
+        end = limit and end_of(offset, limit)
+        by_sources: dict[frozenset[str], list[Branch]] = {}
+        for branch in branches:
+            by_sources.setdefault(branch.sources, []).append(branch)
+        outputs: list[Output] = []
+        for sources, group in by_sources.items():
+            united = self._united(group, end) if len(sources) == 1 and 1 < len(group) <= _MOST_ARMS else None
+            outputs += united or (output for branch in group for output in self._outputs(branch, None, end))
+        return Plan(tuple(outputs), offset, limit)
+
+    def _united(self, branches: list[Branch], limit: Fixed | None) -> list[Output]:
+        """The branches as one statement, if their source can make it."""
+        union = collapse(branches)
+        if Estimator(union.node).rows(union.node) > _MANY_ROWS:
+            return []
+        outputs = self._outputs(union, None, limit)
+        return outputs if all(isinstance(output.node, Fragment) for output in outputs) else []
+
+    def _outputs(self, branch: Branch, offset: Fixed | None, limit: Fixed | None) -> list[Output]:
+        if offset or limit:
+            branch = Branch(Slice(branch.node, (), offset, limit), branch.bindings)
+        branch = compute_in_plan(branch)
+        terms = tuple(branch[variable] for variable in self._variables)
+        needed = s.columns_of(scalar for binding in terms for scalar in binding.scalars)
+        if is_empty(node := push_filters(branch.node)):
+            return []
+        node = split(prune_columns(node, needed, self._duplicates), needed, self._capabilities)
+        return [Output(node, s.in_order(needed), terms)]

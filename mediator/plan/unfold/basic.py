@@ -1,0 +1,115 @@
+"""Basic graph patterns."""
+
+from collections.abc import Iterator, Sequence
+
+from mediator.plan import scalars as s
+from mediator.plan.branches import EMPTY_SOLUTION, Branch
+from mediator.plan.equality import array, one_of
+from mediator.plan.parameters import derive
+from mediator.plan.recipes import Binding, Recipe, constant, same_term, single
+from mediator.plan.rewrite.drop_redundant import drop_covered_branches, drop_redundant_scans
+from mediator.plan.rewrite.merge_scans import merge_scans
+from mediator.plan.rewrite.remove_duplicates import remove_duplicates
+from mediator.plan.unfold import aliases
+from mediator.plan.unfold.context import Context
+from mediator.plan.unfold.joins import Factor, combine, fitting, multiply, narrow, summary
+from mediator.plan.unfold.mapped import Quads
+from mediator.sparql.algebra import Node, Slot, Triple, Variable
+from mediator.terms.term import Term, iri
+from mediator.terms.types import TERM
+from mediator.terms.vocabulary import RDF_TYPE
+
+DEFAULT_GRAPH = iri("http://www.w3.org/ns/r2rml#defaultGraph")
+EVERY_GRAPH = Variable(".graph of quad")
+"""As the active graph, it matches the default graph too, and is unbound there."""
+
+
+def _is_default(graph: Recipe | None) -> s.Scalar:
+    return s.TRUE if graph is None else same_term(graph, constant(DEFAULT_GRAPH))
+
+
+def _among(graph: Recipe | None, names: Sequence[str]) -> s.Scalar:
+    if graph is None or len(names) < 2 or s.is_fixed(graph.value):
+        return s.or_(*(same_term(graph, constant(iri(name))) for name in names if graph))
+    return one_of(graph.term, derive(array, TERM, *(iri(name).pack() for name in names)))
+
+
+def _in_graph(quads: Quads, context: Context) -> Iterator[tuple[s.Scalar, list[tuple[Node, Recipe]]]]:
+    """The condition that a quad is in the active graph, and what it must match for that."""
+    dataset, active, graph = context.dataset, context.graph, quads.graph
+    if active is None or active is EVERY_GRAPH:
+        yield _among(graph, dataset.default) if dataset else _is_default(graph), []
+    if active is not None and graph is not None:
+        yield _among(graph, dataset.named) if dataset else s.not_(_is_default(graph)), [(active, graph)]
+
+
+def _tidy(branches: list[Branch]) -> list[Branch]:
+    return drop_covered_branches([drop_redundant_scans(branch) for branch in branches])
+
+
+def _match(triple: Triple, context: Context, known: dict[Variable, Binding]) -> Factor:
+    """A branch for each way in which the mappings make such a triple."""
+    subject, predicate, object = triple.subject, triple.predicate, triple.object
+    assert isinstance(predicate, Variable | Term)
+    name = predicate.text if isinstance(predicate, Term) else None
+    if name == RDF_TYPE and isinstance(object, Slot):
+        object = context.constants.pin(object)
+    cls = object.text if name == RDF_TYPE and isinstance(object, Term) and object.is_iri else None
+    fixed: dict[Node, Recipe] = {
+        x: context.constants.recipe(x, shared=True)
+        for x in (subject, predicate, object, context.graph)
+        if isinstance(x, Term | Slot)
+    }
+    subjects = known.get(subject) if isinstance(subject, Variable) else single(fixed[subject])
+    branches: Factor = []
+    for entailed in context.virtual.quads(name, cls, subjects):
+        for quads in (
+            aliases.canonicalise(entailed, context.virtual) if context.virtual.aliases else [entailed]
+        ):
+            for condition, graph in _in_graph(quads, context):
+                recipes: dict[Node, Recipe] = dict(fixed)
+                for node, recipe in [
+                    (predicate, quads.predicate),
+                    (object, quads.object),
+                    (subject, quads.subject),
+                    *graph,
+                ]:
+                    if node not in recipes:
+                        recipes[node] = recipe
+                    elif condition != s.FALSE:
+                        condition = s.and_(condition, same_term(recipe, recipes[node]))
+                if condition != s.FALSE:
+                    bindings = {v: single(recipe) for v, recipe in recipes.items() if isinstance(v, Variable)}
+                    branches += Branch(quads.node, bindings).where(condition)
+    context.work.count(len(branches))
+    return _tidy([merge_scans(branch) for branch in fitting(branches, known)])
+
+
+def _vagueness(triple: Triple) -> tuple[bool, bool]:
+    open_class = triple.predicate == iri(RDF_TYPE) and isinstance(triple.object, Variable)
+    return isinstance(triple.predicate, Variable) or open_class, triple.predicate == iri(RDF_TYPE)
+
+
+def unfold_basic(triples: Sequence[Triple], context: Context) -> Factor:
+    """Triple patterns without paths."""
+    if not triples:
+        return [EMPTY_SOLUTION]
+    ordered = sorted(dict.fromkeys(triples), key=_vagueness)
+    known = dict(context.known)
+    factors = []
+    for triple in ordered:
+        if not (factor := _match(triple, context, known)):
+            return []
+        factors.append(factor)
+        known.update(summary(factor))
+    factors = narrow(factors)
+    stars: dict[Node, list[Factor]] = {}
+    for triple, factor in zip(ordered, factors, strict=False):
+        stars.setdefault(triple.subject, []).append(factor)
+    factors = [factor for star in stars.values() for factor in combine(star, _tidy, related=True)]
+    factors = combine(narrow(factors), _tidy)
+    if context.virtual.aliases:
+        factors = [
+            [aliases.exclude_listed(branch, context.virtual) for branch in factor] for factor in factors
+        ]
+    return multiply([remove_duplicates(factor) for factor in factors])

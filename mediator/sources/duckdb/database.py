@@ -1,0 +1,163 @@
+"""An in-memory DuckDB that runs the mediator's SQL off the event loop."""
+
+import asyncio
+import re
+import tempfile
+import threading
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import duckdb
+import pyarrow as pa
+
+from mediator.errors import LimitError
+from mediator.native.sql.translator import SqlQuery
+from mediator.plan.parameters import Arguments
+from mediator.sources.duckdb import functions
+from mediator.sources.source import BATCH_ROWS, record_batch
+
+T = TypeVar("T")
+Connection = duckdb.DuckDBPyConnection
+
+FAILURES = (duckdb.Error, OSError, pa.ArrowException)
+_SETTINGS = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+}
+_LIMIT_IN_FUNCTION = re.compile(r"LimitError: (.*)")
+_INTERRUPT_SECONDS = 0.05
+
+
+class Database:
+    """It reads and writes no file but its own spills, and those that `prepare` allows."""
+
+    def __init__(
+        self, threads: int, memory: str = "2GB", prepare: Callable[[Connection], object] | None = None
+    ) -> None:
+        self._threads = ThreadPoolExecutor(threads, "duckdb")
+        self._memory = memory
+        self._prepare = prepare
+        self._opening = threading.Lock()
+        self._root: Connection | None = None
+        self._spills: tempfile.TemporaryDirectory[str] | None = None
+
+    def _cursor(self) -> Connection:
+        with self._opening:
+            if self._root is None:
+                self._spills = self._spills or tempfile.TemporaryDirectory(prefix="mediator-")
+                root = duckdb.connect(
+                    config={**_SETTINGS, "memory_limit": self._memory, "temp_directory": self._spills.name}
+                )
+                root.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'")
+                functions.install(root)
+                if self._prepare:
+                    self._prepare(root)
+                root.execute("SET enable_external_access = false")
+                self._root = root
+            return self._root.cursor()
+
+    async def call(self, work: Callable[[Connection], T]) -> T:
+        """Runs something short, such as a look at the catalogue."""
+
+        def with_cursor() -> T:
+            with self._cursor() as cursor:
+                return work(cursor)
+
+        return await asyncio.wrap_future(self._threads.submit(with_cursor))
+
+    async def run(
+        self,
+        query: SqlQuery,
+        arguments: Arguments,
+        tables: Mapping[str, Any] | None = None,
+        unblock: Callable[[], object] = lambda: None,
+    ) -> AsyncGenerator[pa.RecordBatch, None]:
+        """`tables` are Arrow data by name. `unblock` ends any of them that a reader may be waiting on."""
+        run = _Run(self._cursor, query, [arguments.value(x) for x in query.parameters], tables or {})
+        step = self._threads.submit(run.advance)
+        try:
+            while True:
+                batch = await asyncio.wrap_future(step)
+                if not (finished := run.finished):
+                    step = self._threads.submit(run.advance)
+                if batch is not None and batch.num_rows:
+                    yield batch
+                if finished:
+                    return
+        except FAILURES as error:
+            if limit := _LIMIT_IN_FUNCTION.search(str(error)):
+                raise LimitError(limit[1]) from None
+            raise
+        finally:
+            if not run.finished:
+                unblock()
+                step.cancel()
+                threading.Thread(target=run.stop, daemon=True).start()
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._threads.shutdown, cancel_futures=True)
+        if self._root:
+            self._root.close()
+        if self._spills:
+            self._spills.cleanup()
+
+
+class _Run:
+    def __init__(
+        self,
+        connect: Callable[[], Connection],
+        query: SqlQuery,
+        values: Sequence[Any],
+        tables: Mapping[str, Any],
+    ) -> None:
+        self.finished = False
+        self._connect = connect
+        self._query = query
+        self._values = values
+        self._tables = tables
+        self._working = threading.Lock()
+        self._stopped = False
+        self._cursor: Connection | None = None
+        self._reader: pa.RecordBatchReader | None = None
+
+    def advance(self) -> pa.RecordBatch | None:
+        with self._working:
+            if self._stopped:
+                return None
+            if self._cursor is None or self._reader is None:
+                self._cursor = self._connect()
+                for name, table in self._tables.items():
+                    self._cursor.register(name, table)
+                self._reader = self._cursor.sql(self._query.text, params=self._values).to_arrow_reader(
+                    BATCH_ROWS
+                )
+            assert self._reader is not None
+            batch = next(self._reader, None)
+            if batch is None:
+                self.finished = True
+                self._cursor.close()
+                return None
+            if batch.num_rows < BATCH_ROWS and (rest := list(self._reader)):
+                batch = pa.concat_batches([batch, *rest])
+            if batch.num_rows < BATCH_ROWS:
+                self.finished = True
+                self._cursor.close()
+            types = [type.arrow for type in self._query.types]
+            return record_batch(
+                [x if x.type == y else x.cast(y) for x, y in zip(batch.columns, types, strict=False)]
+            )
+
+    def stop(self) -> None:
+        """An interrupt is lost if it comes before the query starts, so it is repeated."""
+        self._stopped = True
+        while not self._working.acquire(timeout=_INTERRUPT_SECONDS if self._cursor else 0.001):
+            if self._cursor and not self.finished:
+                self._cursor.interrupt()
+        try:
+            if self._cursor:
+                self._reader = None
+                self._cursor.close()
+        finally:
+            self._working.release()

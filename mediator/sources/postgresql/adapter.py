@@ -1,0 +1,217 @@
+"""PostgreSQL through asyncpg: a prepared statement for few rows, COPY for many."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Collection, Mapping
+from contextlib import aclosing, asynccontextmanager, suppress
+from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
+
+import asyncpg
+import pyarrow as pa
+
+from mediator.config import SourceConfig
+from mediator.errors import MappingError
+from mediator.native.sql.postgresql import PostgreSql
+from mediator.native.sql.translator import SqlQuery, SqlTranslator
+from mediator.plan.catalogue import Field
+from mediator.plan.parameters import Arguments
+from mediator.sources.pool import Pool
+from mediator.sources.postgresql import catalogue
+from mediator.sources.postgresql.decoding import from_csv, from_records
+from mediator.sources.source import BATCH_ROWS
+from mediator.sources.sql.source import SqlSource
+from mediator.sources.sql.tables import ColumnTable, TableName
+
+Connection: TypeAlias = "asyncpg.Connection[Any]"
+
+_FEW_ROWS = 2000
+_FIRST_BYTES, _BATCH_BYTES = 1 << 16, 1 << 20
+_CONNECT_SECONDS = 10
+_CANCEL_SECONDS = 2
+_SESSION = """
+SET default_transaction_read_only = on; SET standard_conforming_strings = on; SET extra_float_digits = 1;
+SET intervalstyle = iso_8601; SET jit = off; SET synchronize_seqscans = off"""
+_FAILURES = (
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    OSError,
+    pa.ArrowException,
+)
+
+
+class PostgreSqlSource(SqlSource):
+    language = "postgres"
+
+    def __init__(self, config: SourceConfig) -> None:
+        super().__init__(config)
+        self._pool: Pool[Connection] = Pool(
+            config.connections, self._connect, lambda x: not x.is_closed(), lambda x: x.terminate()
+        )
+        self._types: dict[int, catalogue.PgType] = {}
+        self._was_large: WeakKeyDictionary[SqlQuery, bool] = WeakKeyDictionary()
+        self._closing: set[asyncio.Task[None]] = set()
+
+    async def _connect(self) -> Connection:
+        connection = await asyncpg.connect(
+            self.config.url,
+            timeout=_CONNECT_SECONDS,
+            statement_cache_size=512,
+            max_cached_statement_lifetime=0,
+            server_settings={"application_name": "sparql-mediator"},
+        )
+        try:
+            await connection.execute(_SESSION)
+        except BaseException:
+            connection.terminate()
+            raise
+        return connection
+
+    def _abandon(self, connection: Connection) -> None:
+        """Closing waits for the server to cancel the query, and until then the connection still counts."""
+
+        async def close() -> None:
+            with suppress(*_FAILURES):
+                await connection.close(timeout=_CANCEL_SECONDS)
+
+        task = asyncio.create_task(close())
+        self._closing.add(task)
+        task.add_done_callback(self._closing.discard)
+        task.add_done_callback(lambda _: self._pool.release(connection, reusable=False))
+
+    @asynccontextmanager
+    async def _connection(self) -> AsyncIterator[Connection]:
+        try:
+            connection, _ = await self._pool.acquire()
+            try:
+                yield connection
+            except (asyncio.CancelledError, *_FAILURES):
+                self._abandon(connection)
+                raise
+            except BaseException:
+                self._pool.release(connection, reusable=True)
+                raise
+            self._pool.release(connection, reusable=True)
+        except (*_FAILURES, ValueError) as error:
+            raise self.failure(error) from None
+
+    async def _names(self) -> list[TableName]:
+        async with self._connection() as connection:
+            has_icu = await connection.fetchval(
+                "SELECT count(*) > 0 FROM pg_collation WHERE collname = 'und-x-icu'"
+            )
+            self.translator = SqlTranslator(PostgreSql(has_icu))
+            self._types = {
+                oid: catalogue.PgType(*rest) for oid, *rest in await connection.fetch(catalogue.TYPES)
+            }
+            return [TableName(*row) for row in await connection.fetch(catalogue.NAMES)]
+
+    async def _tables(self, names: Collection[TableName]) -> Mapping[TableName, ColumnTable]:
+        async with self._connection() as connection:
+            return await catalogue.read_tables(connection, self.config.name, names, self._types)
+
+    async def _fields(self, table: str) -> list[Field]:
+        async with self._connection() as connection:
+            try:
+                statement = await connection.prepare(f"SELECT * FROM {table} AS t", name="")
+            except (
+                asyncpg.SyntaxOrAccessError,
+                asyncpg.DataError,
+                asyncpg.FeatureNotSupportedError,
+            ) as error:
+                raise MappingError(f"the source refuses the query: {error}") from None
+            # The reply does not tell a text's collation, so it may be any.
+            return [
+                catalogue.make_field(x.name, x.type.oid, -1, x.type.name in ("text", "varchar"), self._types)
+                for x in statement.get_attributes()
+            ]
+
+    async def run(
+        self, query: SqlQuery, arguments: Arguments, seconds: float | None
+    ) -> AsyncGenerator[pa.RecordBatch, None]:
+        values = [arguments.value(parameter) for parameter in query.parameters]
+        if not self._was_large.get(query, query.rows > _FEW_ROWS):
+            if len(records := await self._fetch(query, values)) <= _FEW_ROWS:
+                if records:
+                    yield from_records(records, query.types)
+                return
+            self._was_large[query] = True
+        rows = 0
+        async with aclosing(self._copy(query, values)) as batches:
+            async for batch in batches:
+                rows += batch.num_rows
+                yield batch
+        self._was_large[query] = rows > _FEW_ROWS
+
+    async def _fetch(self, query: SqlQuery, values: list[Any]) -> list[Any]:
+        """At most one row more than is few."""
+        while True:
+            try:
+                connection, used = await self._pool.acquire()
+            except _FAILURES as error:
+                raise self.failure(error) from None
+            try:
+                records: list[Any] = await connection.fetch(
+                    f"SELECT * FROM ({query.text}) AS q LIMIT {_FEW_ROWS + 1}", *values
+                )
+            except _FAILURES as error:
+                self._pool.release(connection, reusable=not connection.is_closed())
+                if not (used and connection.is_closed()):
+                    raise self.failure(error) from None
+            except BaseException:
+                self._abandon(connection)
+                raise
+            else:
+                self._pool.release(connection, reusable=True)
+                return records
+
+    async def _with_literals(self, connection: Connection, query: SqlQuery, values: list[Any]) -> str:
+        """COPY takes no parameters, so the server is asked to quote them."""
+        if not values:
+            return query.text
+        types = [x.name for x in (await connection.prepare(query.text, name="")).get_parameters()]
+        quoted = ", ".join(f"quote_literal(${number}::{type})" for number, type in enumerate(types, 1))
+        literals = await connection.fetchval(f"SELECT ARRAY[{quoted}]", *values)
+        return "".join(piece if isinstance(piece, str) else literals[piece] for piece in query.pieces)
+
+    async def _copy(self, query: SqlQuery, values: list[Any]) -> AsyncGenerator[pa.RecordBatch, None]:
+        chunks: asyncio.Queue[bytes | None] = asyncio.Queue(1)
+        pending, enough = bytearray(), _FIRST_BYTES
+
+        async def receive(rows: bytes) -> None:
+            nonlocal enough
+            pending.extend(rows)
+            if len(pending) >= enough:
+                enough = _BATCH_BYTES
+                await chunks.put(bytes(pending))
+                pending.clear()
+
+        async def copy() -> None:
+            try:
+                async with self._connection() as connection:
+                    sql = await self._with_literals(connection, query, values)
+                    await connection.copy_from_query(sql, output=receive, format="csv")
+                if pending:
+                    await chunks.put(bytes(pending))
+            except Exception:
+                await chunks.put(None)
+                raise
+            await chunks.put(None)
+
+        task = asyncio.create_task(copy())
+        try:
+            while chunk := await chunks.get():
+                batch = from_csv(chunk, query.types)
+                for start in range(0, batch.num_rows, BATCH_ROWS):
+                    yield batch.slice(start, BATCH_ROWS)
+            await task
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+
+    async def ping(self) -> None:
+        await self._fetch(SqlQuery("SELECT 1", (), (), (), 1), [])
+
+    async def close(self) -> None:
+        self._pool.close()
+        await asyncio.gather(*self._closing)

@@ -1,0 +1,42 @@
+"""An engine over a configuration written for a test, and its answers in the form of `answers`."""
+
+from contextlib import aclosing, asynccontextmanager
+
+from mediator.config import Config
+from mediator.execute.engine import Engine
+from mediator.terms.term import Term
+from tests.support.answers import Table
+
+
+@asynccontextmanager
+async def opened(config: Config):
+    engine = Engine(config)
+    await engine.open()
+    try:
+        yield engine
+    finally:
+        await engine.close()
+
+
+def _terms(column, rows):
+    kinds = [column.kind] * rows if isinstance(column.kind, str) else column.kind.to_pylist()
+    texts = column.text.to_pylist()
+    return [None if text is None else Term(kind, text) for kind, text in zip(kinds, texts, strict=True)]
+
+
+async def rows_of(answer):
+    rows = []
+    async with aclosing(answer.batches) as batches:
+        async for batch in batches:
+            columns = [_terms(column, batch.rows) for column in batch.columns]
+            rows += zip(*columns, strict=True) if columns else [()] * batch.rows
+    return rows
+
+
+async def ask(engine, text, **options):
+    """A `Table`, a bool or a list of triples."""
+    answer = await engine.run(text, **options)
+    rows = await rows_of(answer)
+    if answer.form == "ASK":
+        return bool(rows)
+    return Table(answer.variables, rows) if answer.form == "SELECT" else rows
