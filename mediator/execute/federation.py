@@ -197,7 +197,7 @@ class _Gathering:
             seen.update(frontier := tuple(key for key in reached if key not in seen))
         return False
 
-    def _reader(self, node: Node) -> Any:
+    def _reader(self, node: Node) -> pa.RecordBatchReader:
         loop, spool = asyncio.get_running_loop(), self._spools[node]
         stream = self._stream = asyncio.Queue(2)
 
@@ -211,7 +211,7 @@ class _Gathering:
             if self.error or self._cancelled:
                 raise CancelledError
 
-        return _Stream(pa.RecordBatchReader.from_batches(spool.schema, batches()))
+        return pa.RecordBatchReader.from_batches(spool.schema, batches())
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -226,11 +226,3 @@ class _Gathering:
             await asyncio.wait(unfinished)
         for spool in self._spools.values():
             spool.close()
-
-
-class _Stream:
-    """Shows DuckDB a bare stream. Given a reader, it would scan through a dataset, which reads far ahead."""
-
-    def __init__(self, reader: pa.RecordBatchReader) -> None:
-        self.__arrow_c_stream__ = reader.__arrow_c_stream__
-        self.__arrow_c_schema__ = reader.schema.__arrow_c_schema__

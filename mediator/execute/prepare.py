@@ -83,12 +83,12 @@ class Preparer:
     ) -> Prepared:
         select = descriptions(query) if query.form == "DESCRIBE" else query.select
         context = Context(self._graph, constants, self._services, unfold, dataset, graph, work=work)
-        plan = plan_select(select, context, self._supports, any_row=query.form == "ASK")
+        plan = plan_select(select, context, self.supports, any_row=query.form == "ASK")
         constants.trace.close()
         variables = tuple(variable.name.lstrip(".") for variable in select.variables)
         return Prepared(replace(query, dataset=dataset), variables, Program(plan, variables, self._runtime))
 
-    def _supports(self, source: str, node: Node) -> bool:
+    def supports(self, source: str, node: Node) -> bool:
         return self._runtime.sources[source].translator.supports(node)
 
     def close(self) -> None:

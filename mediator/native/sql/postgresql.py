@@ -50,13 +50,13 @@ def _has_nul(text: str) -> bool:
     return "\x00" in text
 
 
-def _storable(values: tuple[Any, ...], type: Type, native: str) -> list[Any]:
+def _storable(values: tuple[Any, ...], type: Type, native: str) -> tuple[Any, ...]:
     """The values that can occur in a column, as the driver takes them."""
     if native == "uuid":
-        return list(filter(_UUID.fullmatch, values))
+        return tuple(filter(_UUID.fullmatch, values))
     if type.name in _TEMPORAL:
-        return [format_value(value, type) for value in values]
-    return [value for value in values if "\x00" not in value] if type in (TEXT, TERM) else list(values)
+        return tuple(format_value(value, type) for value in values)
+    return tuple(value for value in values if not _has_nul(value)) if type in (TEXT, TERM) else values
 
 
 def _index_type(column: Value | None) -> str:

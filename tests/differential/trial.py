@@ -1,0 +1,116 @@
+"""One world's queries through the mediator and through pyoxigraph.
+
+Where pyoxigraph differs, as it is known to in places, an evaluator that follows the specification's
+definitions word for word has the last say, and the case is counted.
+
+    python -m tests.differential.trial [--cases N] [--seed N] [STORE[+STORE...]]...
+"""
+
+import argparse
+import asyncio
+import tempfile
+from collections import Counter
+from decimal import Decimal
+from itertools import count
+from pathlib import Path
+from random import Random
+
+import pyoxigraph as ox
+
+from mediator.plan.nodes import Scan
+from mediator.sparql.algebra import Variable
+from mediator.sparql.parser import parse
+from mediator.terms.term import Term
+from mediator.terms.vocabulary import DECIMAL, DOUBLE, INTEGER
+from tests.differential.queries import QueryMaker
+from tests.differential.stores import STORES, stored
+from tests.differential.worlds import World
+from tests.sparql import naive
+from tests.support.answers import Table, by_value, difference, from_oxigraph, term
+from tests.support.engines import ask, opened, rows_of
+from tests.support.servers import running_urls
+
+PLACEMENTS = (*STORES, "postgresql+mysql+mongodb+neo4j", "sqlite+json+csv+duckdb+parquet")
+SHAPES = 25
+_LARGEST_ANSWER = 3000
+
+
+def _rounded(value):
+    """Doubles are summed in any order."""
+    return Term(DOUBLE, f"{float(value.text) + 0.0:.10e}") if value and value.kind == DOUBLE else by_value(value)
+
+
+def _as_number(value):
+    """Which of several equal numbers MIN or a slice picks is not defined."""
+    if value and value.kind in (INTEGER, DECIMAL, DOUBLE):
+        return Term(DOUBLE, f"{float(Decimal(value.text)) + 0.0:.10e}")
+    return value
+
+
+async def _verdict(engine, text, store, quads):
+    query = parse(text)
+    order = [key.expression.name for key in query.select.order if isinstance(key.expression, Variable)]
+    expected = from_oxigraph(store.query(text))
+    if isinstance(expected, Table) and len(expected.rows) > _LARGEST_ANSWER:
+        return "skipped as too large", None
+    actual = await ask(engine, text, timeout=60)
+    if difference(actual, expected, order, normalise=_rounded) is None:
+        return "equal to pyoxigraph", None
+    picks = any(word in text for word in ("MIN(", "MAX(", "ORDER BY"))
+    found = difference(actual, naive.answer(query, quads), order, normalise=_as_number if picks else _rounded)
+    return ("equal to the specification, not to pyoxigraph", None) if found is None else ("different", found)
+
+
+async def try_world(placement, seed, folder, urls, *, push_down=True, shapes=range(SHAPES)):
+    """How many cases had each verdict, and a description of each difference."""
+    world = World(Random(f"{placement} {seed}"), placement.split("+"))
+    store = ox.Store()
+    store.extend(world.quads)
+    verdicts, differences = Counter(), []
+    with stored(world, folder, urls) as config:
+        async with opened(config) as engine:
+            if not push_down:
+                engine.preparer.supports = lambda _, node: isinstance(node, Scan)
+            graph = Table(tuple("spog"), await rows_of(await engine.materialize()))
+            quads = [(*map(term, x.triple), term(x.graph_name) if isinstance(x.graph_name, ox.NamedNode) else None) for x in world.quads]
+            if found := difference(graph, Table(tuple("spog"), quads), normalise=lambda value: value):
+                differences.append(f"{placement} --seed {seed}: the whole graph: {found}")
+            for shape, constants in ((shape, constants) for shape in shapes for constants in range(2)):
+                text = QueryMaker(world, f"{placement} {seed} {shape}", f"{seed} {shape} {constants}").query()
+                try:
+                    verdict, found = await _verdict(engine, text, store, world.quads)
+                except Exception as error:
+                    verdict, found = "different", repr(error)
+                    if len(shapes) == 1:
+                        raise
+                verdicts[verdict] += 1
+                if found:
+                    plan = await engine.explain(text) if len(shapes) == 1 else ""
+                    differences.append(f"{placement} --seed {seed} --shape {shape}\n{text.splitlines()[1]}\n{found}\n{plan}")
+    return verdicts, differences
+
+
+async def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("placements", nargs="*", default=PLACEMENTS)
+    parser.add_argument("--cases", type=int, default=20_000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--shape", type=int, help="run just this one, and show its plan")
+    parser.add_argument("--local", action="store_true", help="push nothing but scans into the sources")
+    options = parser.parse_args()
+    shapes = range(SHAPES) if options.shape is None else [options.shape]
+    total = Counter()
+    for seed in count(options.seed):
+        for placement in options.placements:
+            with tempfile.TemporaryDirectory() as folder:
+                verdicts, differences = await try_world(placement, seed, Path(folder), running_urls(), push_down=not options.local, shapes=shapes)
+            total += verdicts + Counter(different=len(differences) - verdicts["different"])
+            print("".join(f"{found}\n" for found in differences), end="", flush=True)
+        if total.total() >= options.cases or options.shape is not None:
+            break
+    print(dict(total))
+    raise SystemExit(bool(total["different"]))
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
