@@ -50,7 +50,9 @@ async def test_from_a_table(case, table):
     for quad in case.quads():
         s, p, o = map(term, quad.triple)
         graph = getattr(quad.graph_name, "value", _DEFAULT_GRAPH)
-        rows.append((s.kind, s.text, p.text, o.kind, o.text, o.language, None if o.language else o.datatype, graph))
+        rows.append(
+            (s.kind, s.text, p.text, o.kind, o.text, o.language, None if o.language else o.datatype, graph)
+        )
     arrays = ", ".join(f"${number}::text[]" for number in range(1, 9))
     insert = (f"INSERT INTO quads SELECT * FROM unnest({arrays})", list(zip(*rows, strict=True)) or [()] * 8)
     run(table.sources["db"].url, "DELETE FROM quads", insert)

@@ -17,17 +17,41 @@ from tests.differential.worlds import DATATYPES, EX, XSD, lexical
 from tests.support import servers
 
 STORES = ("postgresql", "mysql", "sqlite", "duckdb", "csv", "json", "parquet", "mongodb", "neo4j")
-_SQL_TYPES = {"int": "BIGINT", "text": "VARCHAR(20)", "double": "DOUBLE PRECISION", "decimal": "DECIMAL(10, 2)", "bool": "BOOLEAN", "date": "DATE", "mixed": ""}
+_SQL_TYPES = {
+    "int": "BIGINT",
+    "text": "VARCHAR(20)",
+    "double": "DOUBLE PRECISION",
+    "decimal": "DECIMAL(10, 2)",
+    "bool": "BOOLEAN",
+    "date": "DATE",
+    "mixed": "",
+}
 _INSTANTS = {"mysql": "TIMESTAMP(3) NULL", "sqlite": "TIMESTAMP"}
 # Types that a store lacks. It holds their text, and the mapping gives the datatype.
-_AS_TEXT = {"csv": set(DATATYPES), "json": {"decimal", "date", "instant"}, "mongodb": {"date"}, "neo4j": {"decimal"}, "sqlite": {"instant"}}
-_ARROW_TYPES = {"int": pa.int64(), "text": pa.string(), "double": pa.float64(), "decimal": pa.decimal128(10, 2), "bool": pa.bool_(), "date": pa.date32(), "instant": pa.timestamp("us", "UTC")}
+_AS_TEXT = {
+    "csv": set(DATATYPES),
+    "json": {"decimal", "date", "instant"},
+    "mongodb": {"date"},
+    "neo4j": {"decimal"},
+    "sqlite": {"instant"},
+}
+_ARROW_TYPES = {
+    "int": pa.int64(),
+    "text": pa.string(),
+    "double": pa.float64(),
+    "decimal": pa.decimal128(10, 2),
+    "bool": pa.bool_(),
+    "date": pa.date32(),
+    "instant": pa.timestamp("us", "UTC"),
+}
 
 
 def _stored(value, column, store):
     if isinstance(value, list):
         return [_stored(element, column, store) for element in value]
-    if value is not None and (column.type in _AS_TEXT.get(store, ()) or (store == "sqlite" and isinstance(value, Decimal | date))):
+    if value is not None and (
+        column.type in _AS_TEXT.get(store, ()) or (store == "sqlite" and isinstance(value, Decimal | date))
+    ):
         return lexical(value)
     if isinstance(value, datetime) and store == "mysql":
         return value.replace(tzinfo=None)
@@ -35,7 +59,10 @@ def _stored(value, column, store):
 
 
 def _rows(table):
-    return [{column.name: _stored(row[column.name], column, table.store) for column in table.columns} for row in table.rows]
+    return [
+        {column.name: _stored(row[column.name], column, table.store) for column in table.columns}
+        for row in table.rows
+    ]
 
 
 def _sql(tables, store):
@@ -45,17 +72,29 @@ def _sql(tables, store):
         parts = [f"{column.name} {types[column.type]}{'[]' * column.many}" for column in table.columns]
         parts += [f"PRIMARY KEY ({', '.join(column.name for column in table.ids)})"] * table.keyed
         yield f"CREATE TABLE {table.name} ({', '.join(parts)})", ()
-        marks = [{"postgresql": f"${number + 1}", "mysql": "%s"}.get(store, "?") for number in range(len(table.columns))]
-        yield from ((f"INSERT INTO {table.name} VALUES ({', '.join(marks)})", tuple(row.values())) for row in _rows(table))
+        marks = [
+            {"postgresql": f"${number + 1}", "mysql": "%s"}.get(store, "?")
+            for number in range(len(table.columns))
+        ]
+        yield from (
+            (f"INSERT INTO {table.name} VALUES ({', '.join(marks)})", tuple(row.values()))
+            for row in _rows(table)
+        )
     for table in tables if store in ("postgresql", "mysql") else ():
         for column, parent in table.foreign_keys:
-            yield f"ALTER TABLE {table.name} ADD FOREIGN KEY ({column.name}) REFERENCES {parent.name} (id0)", ()
+            yield (
+                f"ALTER TABLE {table.name} ADD FOREIGN KEY ({column.name}) REFERENCES {parent.name} (id0)",
+                (),
+            )
 
 
 def _write_file(table, folder):
     rows, path = _rows(table), folder / f"{table.name}.{table.store}"
     if table.store == "parquet":
-        pq.write_table(pa.Table.from_pylist(rows, pa.schema([(x.name, _ARROW_TYPES[x.type]) for x in table.columns])), path)
+        pq.write_table(
+            pa.Table.from_pylist(rows, pa.schema([(x.name, _ARROW_TYPES[x.type]) for x in table.columns])),
+            path,
+        )
     elif table.store == "json":
         path.write_text(json.dumps(rows))
     else:
@@ -72,18 +111,32 @@ def _load(store, tables, folder, urls, cleanup):
         url = cleanup.enter_context(servers.scratch_database(urls[store]))
         if store == "mongodb":
             commands = [{"insert": table.name, "documents": _rows(table)} for table in tables]
-            indexes = ((name, {"key": dict.fromkeys(key, 1), "name": "key", "unique": True}) for name, (key,) in keys.items())
-            servers.run(url, *commands, *({"createIndexes": name, "indexes": [index]} for name, index in indexes))
+            indexes = (
+                (name, {"key": dict.fromkeys(key, 1), "name": "key", "unique": True})
+                for name, (key,) in keys.items()
+            )
+            servers.run(
+                url, *commands, *({"createIndexes": name, "indexes": [index]} for name, index in indexes)
+            )
         else:
             servers.run(url, *["SET time_zone = '+00:00'"] * (store == "mysql"), *_sql(tables, store))
         return {"kind": store, "url": url}, ""
     if store == "neo4j":
         prefix = cleanup.enter_context(servers.scratch_labels(urls[store]))
-        nodes = ((f"UNWIND $rows AS row CREATE (n:{prefix}{x.name}) SET n = row", {"rows": _rows(x)}) for x in tables)
+        nodes = (
+            (f"UNWIND $rows AS row CREATE (n:{prefix}{x.name}) SET n = row", {"rows": _rows(x)})
+            for x in tables
+        )
         servers.run(urls[store], *nodes)
-        return {"kind": store, "url": urls[store], "keys": {prefix + name: key for name, key in keys.items()}}, prefix
+        return {
+            "kind": store,
+            "url": urls[store],
+            "keys": {prefix + name: key for name, key in keys.items()},
+        }, prefix
     if store in ("sqlite", "duckdb"):
-        with closing((sqlite3 if store == "sqlite" else duckdb).connect(str(path := folder / f"data.{store}"))) as connection:
+        with closing(
+            (sqlite3 if store == "sqlite" else duckdb).connect(str(path := folder / f"data.{store}"))
+        ) as connection:
             for statement in _sql(tables, store):
                 connection.execute(*statement)
             connection.commit()
@@ -114,22 +167,38 @@ def _triples_map(table, prefix):
     if table.only_positive:
         rows = f'rr:sqlQuery "SELECT * FROM {table.name} WHERE {table.only_positive.name} > 0"'
     template = table.prefix + "-".join(f"{{{column.name}}}" for column in table.ids)
-    subject = f'rr:template "{template}"; rr:termType rr:BlankNode' if table.blank else f'rr:template "{EX}{template}"'
+    subject = (
+        f'rr:template "{template}"; rr:termType rr:BlankNode'
+        if table.blank
+        else f'rr:template "{EX}{template}"'
+    )
     subject += f"; rr:class :{table.cls}" + (f"; rr:graph :{table.graph}" if table.graph else "")
-    pairs = (f"rr:predicateObjectMap [ rr:predicate :{x.predicate}; rr:objectMap [ {_object_map(x, table.store)} ] ]" for x in table.objects)
-    return ";\n  ".join([f":{table.name} rr:logicalTable [ {rows} ]", f"rr:subjectMap [ {subject} ]", *pairs]) + " .\n"
+    pairs = (
+        f"rr:predicateObjectMap [ rr:predicate :{x.predicate}; rr:objectMap [ {_object_map(x, table.store)} ] ]"
+        for x in table.objects
+    )
+    return (
+        ";\n  ".join([f":{table.name} rr:logicalTable [ {rows} ]", f"rr:subjectMap [ {subject} ]", *pairs])
+        + " .\n"
+    )
 
 
 @contextmanager
 def stored(world, folder, urls):
     """Yields the configuration."""
     prologue = f"PREFIX rr: <http://www.w3.org/ns/r2rml#> PREFIX xsd: <{XSD}> PREFIX : <{EX}>\n"
-    (ontology := folder / "ontology.ttl").write_text(prologue + "".join(f":{s} <{p}> :{o} .\n" for s, p, o in world.axioms))
+    (ontology := folder / "ontology.ttl").write_text(
+        prologue + "".join(f":{s} <{p}> :{o} .\n" for s, p, o in world.axioms)
+    )
     with ExitStack() as cleanup:
         sources = {}
         for store in dict.fromkeys(table.store for table in world.tables):
             tables = [table for table in world.tables if table.store == store]
             settings, prefix = _load(store, tables, folder, urls, cleanup)
-            (mapping := folder / f"{store}.ttl").write_text(prologue + "".join(_triples_map(x, prefix) for x in tables))
-            sources[store] = SourceConfig(store, mappings=(mapping,), connections=world.random.choice([1, 4]), **settings)
+            (mapping := folder / f"{store}.ttl").write_text(
+                prologue + "".join(_triples_map(x, prefix) for x in tables)
+            )
+            sources[store] = SourceConfig(
+                store, mappings=(mapping,), connections=world.random.choice([1, 4]), **settings
+            )
         yield Config(folder / "mediator.toml", (ontology,) if world.axioms else (), sources=sources)

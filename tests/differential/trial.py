@@ -11,7 +11,7 @@ import asyncio
 import tempfile
 from collections import Counter
 from decimal import Decimal
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from random import Random
 
@@ -22,11 +22,12 @@ from mediator.sparql.algebra import Variable
 from mediator.sparql.parser import parse
 from mediator.terms.term import Term
 from mediator.terms.vocabulary import DECIMAL, DOUBLE, INTEGER
+from tests.differential.oracle import oracle
 from tests.differential.queries import QueryMaker
 from tests.differential.stores import STORES, stored
 from tests.differential.worlds import World
 from tests.sparql import naive
-from tests.support.answers import Table, by_value, difference, from_oxigraph, term
+from tests.support.answers import Table, by_value, difference, term
 from tests.support.engines import ask, opened, rows_of
 from tests.support.servers import running_urls
 
@@ -37,7 +38,9 @@ _LARGEST_ANSWER = 3000
 
 def _rounded(value):
     """Doubles are summed in any order."""
-    return Term(DOUBLE, f"{float(value.text) + 0.0:.10e}") if value and value.kind == DOUBLE else by_value(value)
+    return (
+        Term(DOUBLE, f"{float(value.text) + 0.0:.10e}") if value and value.kind == DOUBLE else by_value(value)
+    )
 
 
 def _as_number(value):
@@ -47,14 +50,23 @@ def _as_number(value):
     return value
 
 
-async def _verdict(engine, text, store, quads):
+def _fruitful(world, document, seed):
+    """A seed for a shape. Most random queries have no answer, and few of those are kept."""
+    for attempt in range(6):
+        answer = oracle(document, QueryMaker(world, f"{seed} {attempt}", f"{seed} 0").query())
+        if any(map(any, answer.rows)) if isinstance(answer, Table) else answer:
+            break
+    return f"{seed} {attempt}"
+
+
+async def _verdict(engine, text, document, quads):
     query = parse(text)
     order = [key.expression.name for key in query.select.order if isinstance(key.expression, Variable)]
-    expected = from_oxigraph(store.query(text))
+    expected = oracle(document, text)
     if isinstance(expected, Table) and len(expected.rows) > _LARGEST_ANSWER:
         return "skipped as too large", None
     actual = await ask(engine, text, timeout=60)
-    if difference(actual, expected, order, normalise=_rounded) is None:
+    if expected is not None and difference(actual, expected, order, normalise=_rounded) is None:
         return "equal to pyoxigraph", None
     picks = any(word in text for word in ("MIN(", "MAX(", "ORDER BY"))
     found = difference(actual, naive.answer(query, quads), order, normalise=_as_number if picks else _rounded)
@@ -64,21 +76,24 @@ async def _verdict(engine, text, store, quads):
 async def try_world(placement, seed, folder, urls, *, push_down=True, shapes=range(SHAPES)):
     """How many cases had each verdict, and a description of each difference."""
     world = World(Random(f"{placement} {seed}"), placement.split("+"))
-    store = ox.Store()
-    store.extend(world.quads)
+    document = ox.serialize(world.quads, format=ox.RdfFormat.N_QUADS)
     verdicts, differences = Counter(), []
     with stored(world, folder, urls) as config:
         async with opened(config) as engine:
             if not push_down:
                 engine.preparer.supports = lambda _, node: isinstance(node, Scan)
             graph = Table(tuple("spog"), await rows_of(await engine.materialize()))
-            quads = [(*map(term, x.triple), term(x.graph_name) if isinstance(x.graph_name, ox.NamedNode) else None) for x in world.quads]
+            quads = [
+                (*map(term, x.triple), term(x.graph_name) if isinstance(x.graph_name, ox.NamedNode) else None)
+                for x in world.quads
+            ]
             if found := difference(graph, Table(tuple("spog"), quads), normalise=lambda value: value):
                 differences.append(f"{placement} --seed {seed}: the whole graph: {found}")
-            for shape, constants in ((shape, constants) for shape in shapes for constants in range(2)):
-                text = QueryMaker(world, f"{placement} {seed} {shape}", f"{seed} {shape} {constants}").query()
+            seeds = {shape: _fruitful(world, document, f"{seed} {shape}") for shape in shapes}
+            for shape, constants in product(shapes, range(2)):
+                text = QueryMaker(world, seeds[shape], f"{seed} {shape} {constants}").query()
                 try:
-                    verdict, found = await _verdict(engine, text, store, world.quads)
+                    verdict, found = await _verdict(engine, text, document, world.quads)
                 except Exception as error:
                     verdict, found = "different", repr(error)
                     if len(shapes) == 1:
@@ -86,7 +101,9 @@ async def try_world(placement, seed, folder, urls, *, push_down=True, shapes=ran
                 verdicts[verdict] += 1
                 if found:
                     plan = await engine.explain(text) if len(shapes) == 1 else ""
-                    differences.append(f"{placement} --seed {seed} --shape {shape}\n{text.splitlines()[1]}\n{found}\n{plan}")
+                    differences.append(
+                        f"{placement} --seed {seed} --shape {shape}\n{text.splitlines()[1]}\n{found}\n{plan}"
+                    )
     return verdicts, differences
 
 
@@ -103,7 +120,9 @@ async def main():
     for seed in count(options.seed):
         for placement in options.placements:
             with tempfile.TemporaryDirectory() as folder:
-                verdicts, differences = await try_world(placement, seed, Path(folder), running_urls(), push_down=not options.local, shapes=shapes)
+                verdicts, differences = await try_world(
+                    placement, seed, Path(folder), running_urls(), push_down=not options.local, shapes=shapes
+                )
             total += verdicts + Counter(different=len(differences) - verdicts["different"])
             print("".join(f"{found}\n" for found in differences), end="", flush=True)
         if total.total() >= options.cases or options.shape is not None:

@@ -33,13 +33,24 @@ DATATYPES = {
     "date": "date",
     "instant": "dateTime",
 }
-KEYS = {"int": [1, 2, 3, 4, 5, 7, -4], "text": ["1", "2", "3", "7", "07", "a", "a b", "x-y", "x", "y-z", "z", "Î/"]}
+KEYS = {
+    "int": [1, 2, 3, 4, 5, 7, -4],
+    "text": ["1", "2", "3", "7", "07", "a", "a b", "x-y", "x", "y-z", "z", "Î/"],
+}
 HAS_LISTS = {"postgresql", "mongodb", "neo4j", "json"}
 HAS_MIXED = {"sqlite", "mongodb", "neo4j", "json"}
 CLASSES = ["C0", "C1", "C2", "C3"]
 LINKS = ["r0", "r1", "r2"]
 GRAPHS = ["g0", "g1"]
-_TYPE_OF = {bool: "bool", int: "int", str: "text", float: "double", Decimal: "decimal", date: "date", datetime: "instant"}
+_TYPE_OF = {
+    bool: "bool",
+    int: "int",
+    str: "text",
+    float: "double",
+    Decimal: "decimal",
+    date: "date",
+    datetime: "instant",
+}
 
 
 @dataclass
@@ -85,7 +96,9 @@ def lexical(value):
             mantissa, exponent = f"{value:.12e}".split("e")
             return f"{mantissa.rstrip('0')}{'0' * mantissa.rstrip('0').endswith('.')}E{int(exponent)}"
         case datetime():
-            return value.replace(tzinfo=None).isoformat().removesuffix("00000" * bool(value.microsecond)) + "Z"
+            return (
+                value.replace(tzinfo=None).isoformat().removesuffix("00000" * bool(value.microsecond)) + "Z"
+            )
     return str(value)
 
 
@@ -119,7 +132,16 @@ class World:
         ids = [Column(f"id{place}", type) for place, type in enumerate(types)]
         prefix = random.choice(["e/", "e/", f"{name}/", f"{name}/", "e"])
         graph = random.choice([None] * 8 + GRAPHS)
-        table = Table(name, store, ids, random.random() < 0.75, prefix, random.random() < 0.06, random.choice(CLASSES), graph)
+        table = Table(
+            name,
+            store,
+            ids,
+            random.random() < 0.75,
+            prefix,
+            random.random() < 0.06,
+            random.choice(CLASSES),
+            graph,
+        )
         keys = list(product(*(KEYS[type][:7] if len(types) == 1 else KEYS[type][-5:] for type in types)))
         count = random.randint(3, 7)
         chosen = random.sample(keys, count) if table.keyed else random.choices(keys, k=count)
@@ -129,28 +151,55 @@ class World:
 
     def _add_column(self, table, type, values, may_be_list=True):
         random = self.random
-        column = Column(f"c{len(table.columns)}", type, may_be_list and table.store in HAS_LISTS and random.random() < 0.2)
+        column = Column(
+            f"c{len(table.columns)}", type, may_be_list and table.store in HAS_LISTS and random.random() < 0.2
+        )
         table.columns.append(column)
         for row in table.rows:
-            pool = values if table.store != "neo4j" else [x for x in values if isinstance(x, str) == isinstance(values[0], str) and not (type == "mixed" and isinstance(x, float))]
+            pool = (
+                values
+                if table.store != "neo4j"
+                else [
+                    x
+                    for x in values
+                    if isinstance(x, str) == isinstance(values[0], str)
+                    and not (type == "mixed" and isinstance(x, float))
+                ]
+            )
             value = random.choices(pool, k=random.randint(0, 3)) if column.many else random.choice(values)
             row[column.name] = None if random.random() < 0.2 else value
         return column
 
     def _fill(self, table):
         random = self.random
-        for predicate in random.sample(sorted(self.properties), 3) + random.sample(sorted(self.properties), random.randint(0, 1)):
-            types = [self.properties[predicate]] * 8 + [*DATATYPES][:3] + ["mixed"] * 2 * (table.store in HAS_MIXED)
+        for predicate in random.sample(sorted(self.properties), 3) + random.sample(
+            sorted(self.properties), random.randint(0, 1)
+        ):
+            types = (
+                [self.properties[predicate]] * 8
+                + [*DATATYPES][:3]
+                + ["mixed"] * 2 * (table.store in HAS_MIXED)
+            )
             type = random.choice(types)
             column = self._add_column(table, type, VALUES[type], type in ("int", "text", "mixed"))
             form = random.choice(["natural"] * 10 + ["string"] + ["tagged"] * 2 * (type == "text"))
             table.objects.append(Object(predicate, column, form))
-            if type == "int" and not column.many and random.random() < 0.2 and table.store in ("postgresql", "mysql", "sqlite", "duckdb"):
+            if (
+                type == "int"
+                and not column.many
+                and random.random() < 0.2
+                and table.store in ("postgresql", "mysql", "sqlite", "duckdb")
+            ):
                 table.only_positive = column
         for predicate in random.sample(LINKS, 2):
             target = random.choice(self.tables)
             key = target.ids[0]
-            enforced = target.keyed and len(target.ids) == 1 and target.store == table.store and random.random() < 0.5
+            enforced = (
+                target.keyed
+                and len(target.ids) == 1
+                and target.store == table.store
+                and random.random() < 0.5
+            )
             type = key.type if enforced or random.random() < 0.85 else random.choice(sorted(KEYS))
             values = [row[key.name] for row in target.rows] if enforced else KEYS[type][:7]
             column = self._add_column(table, type, values, not enforced)
@@ -164,7 +213,11 @@ class World:
         makers = [
             lambda: (choice(CLASSES), RDFS + "subClassOf", choice(CLASSES)),
             lambda: (choice(LINKS), RDFS + "subPropertyOf", choice(LINKS)),
-            lambda: (choice(sorted(self.properties)), RDFS + "subPropertyOf", choice(sorted(self.properties))),
+            lambda: (
+                choice(sorted(self.properties)),
+                RDFS + "subPropertyOf",
+                choice(sorted(self.properties)),
+            ),
             lambda: (choice([*LINKS, *self.properties]), RDFS + "domain", choice(CLASSES)),
             lambda: (choice(LINKS), RDFS + "range", choice(CLASSES)),
             lambda: (choice(LINKS), INVERSE, choice(LINKS)),
@@ -172,7 +225,9 @@ class World:
         return [choice(makers)() for _ in range(self.random.randint(1, 4))]
 
     def _mapped_rows(self, table):
-        return [row for row in table.rows if not table.only_positive or (row[table.only_positive.name] or 0) > 0]
+        return [
+            row for row in table.rows if not table.only_positive or (row[table.only_positive.name] or 0) > 0
+        ]
 
     def _subject(self, table, row):
         values = [row[column.name] for column in table.ids]
@@ -186,36 +241,57 @@ class World:
                 return [resource(object.target.prefix, [value])]
             case "parent":
                 key = object.target.ids[0].name
-                rows = (row for row in self._mapped_rows(object.target) if lexical(row[key]) == lexical(value))
+                rows = (
+                    row for row in self._mapped_rows(object.target) if lexical(row[key]) == lexical(value)
+                )
                 return [self._subject(object.target, row) for row in rows]
             case "natural":
                 return [natural(value)]
         return [ox.Literal(lexical(value), language="en" if object.form == "tagged" else None)]
 
     def _materialise(self):
-        quads = {ox.Quad(ox.NamedNode(EX + s), ox.NamedNode(p), ox.NamedNode(EX + o)) for s, p, o in self.axioms}
+        quads = {
+            ox.Quad(ox.NamedNode(EX + s), ox.NamedNode(p), ox.NamedNode(EX + o)) for s, p, o in self.axioms
+        }
         for table in self.tables:
             graph = ox.NamedNode(EX + table.graph) if table.graph else ox.DefaultGraph()
             for row in self._mapped_rows(table):
                 subject = self._subject(table, row)
                 quads.add(ox.Quad(subject, RDF_TYPE, ox.NamedNode(EX + table.cls), graph))
                 for object in table.objects:
-                    terms = (term for value in _each(row[object.column.name]) for term in self._objects(object, value))
-                    quads.update(ox.Quad(subject, ox.NamedNode(EX + object.predicate), term, graph) for term in terms)
+                    terms = (
+                        term
+                        for value in _each(row[object.column.name])
+                        for term in self._objects(object, value)
+                    )
+                    quads.update(
+                        ox.Quad(subject, ox.NamedNode(EX + object.predicate), term, graph) for term in terms
+                    )
         return quads
 
     def _consequences(self, s, p, o):
         for first, relation, second in self.axioms:
-            first, second, relation = ox.NamedNode(EX + first), ox.NamedNode(EX + second), relation.removeprefix(RDFS)
+            first, second, relation = (
+                ox.NamedNode(EX + first),
+                ox.NamedNode(EX + second),
+                relation.removeprefix(RDFS),
+            )
             if relation == "subClassOf" and (p, o) == (RDF_TYPE, first):
                 yield s, p, second
             if p == first and relation != "subClassOf":
-                triples = {"subPropertyOf": (s, second, o), "domain": (s, RDF_TYPE, second), "range": (o, RDF_TYPE, second)}
+                triples = {
+                    "subPropertyOf": (s, second, o),
+                    "domain": (s, RDF_TYPE, second),
+                    "range": (o, RDF_TYPE, second),
+                }
                 yield triples.get(relation, (o, second, s))
             if p == second and relation == INVERSE:
                 yield o, first, s
 
     def _entail(self, quads):
-        while more := {ox.Quad(*x, quad.graph_name) for quad in quads for x in self._consequences(*quad.triple)} - quads:
+        while (
+            more := {ox.Quad(*x, quad.graph_name) for quad in quads for x in self._consequences(*quad.triple)}
+            - quads
+        ):
             quads |= more
         return sorted(quads, key=str)

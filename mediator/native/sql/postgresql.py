@@ -37,7 +37,7 @@ _ENCODE = (
     " FROM unnest(string_to_array({0}, NULL)) WITH ORDINALITY AS chars(c, n)) END"
 )
 _OUTPUTS = {
-    "decimal": "NULLIF({0}, 'NaN')",
+    "decimal": "NULLIF({0}::numeric, 'NaN')",
     "numeric": "trim_scale({0})::text",
     "date": "CASE WHEN isfinite({0}) THEN {0} - DATE '1970-01-01' END",
     "time": _MICROSECONDS,
