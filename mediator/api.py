@@ -178,11 +178,7 @@ class Mediator:
         async with self._opening:
             if self._engine is None:
                 engine = Engine(self.config)
-                try:
-                    await engine.open()
-                except BaseException:
-                    await engine.close()
-                    raise
+                await engine.open()
                 self._engine = engine
         return self._engine
 
@@ -219,7 +215,9 @@ class Mediator:
                 await write(writer, batches, output.write)
 
     async def _explain(self, text: str, analyze: bool, timeout: float | None) -> str:
-        return await (await self._open()).explain(text, analyze=analyze, timeout=timeout)
+        return await (await self._open()).explain(
+            text, analyze=analyze, timeout=timeout, base=self.config.base
+        )
 
 
 def _result(answer: Answer, batches: list[TermBatch]) -> Result:

@@ -20,7 +20,9 @@ def run(arguments: argparse.Namespace) -> None:
     async def explain(text: str) -> str:
         async with opened(config) as (engine, progress):
             progress.doing = "running" if arguments.analyze else "planning"
-            return await engine.explain(text, analyze=arguments.analyze, timeout=arguments.timeout)
+            return await engine.explain(
+                text, analyze=arguments.analyze, timeout=arguments.timeout, base=config.base
+            )
 
     with reading_query(arguments.query) as text:
         show(loops.run(explain(text)), sys.stdout)

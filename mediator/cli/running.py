@@ -19,8 +19,8 @@ from mediator.terms.columns import TermBatch
 async def opened(config: Config) -> AsyncIterator[tuple[Engine, Progress]]:
     async with showing_progress("reading mappings and catalogues") as progress:
         engine = Engine(config)
+        await engine.open()
         try:
-            await engine.open()
             progress.doing = "waiting for the first rows"
             yield engine, progress
         finally:

@@ -103,9 +103,8 @@ class Endpoint:
         seconds = await self._admission.enter(protocol.time_limit(parameters, self._config.server))
         try:
             deadline = seconds and monotonic() + seconds
-            base = self._config.base or protocol.endpoint_url(request)
             answer = await self._engine.run(
-                text, timeout=seconds, dataset=protocol.dataset(parameters), base=base
+                text, timeout=seconds, dataset=protocol.dataset(parameters), base=self._base(request)
             )
             try:
                 format, content_type = negotiate(_accept(request), answer.form)
@@ -128,6 +127,9 @@ class Endpoint:
         finally:
             self._admission.leave()
 
+    def _base(self, request: web.BaseRequest) -> str:
+        return self._config.base or protocol.endpoint_url(request)
+
     def _describe(self, request: web.BaseRequest) -> web.Response:
         # Clients probe with whatever Accept header their queries have, so none is refused.
         format, content_type = negotiate(_accept(request) + ",*/*;q=0.001", "DESCRIBE")
@@ -146,6 +148,7 @@ class Endpoint:
                 analyze=analyze in ("true", "1", ""),
                 timeout=seconds,
                 dataset=protocol.dataset(parameters),
+                base=self._base(request),
             )
         finally:
             self._admission.leave()

@@ -59,8 +59,8 @@ class _Server(web.Server):
 async def serving(config: Config, listener: socket.socket) -> AsyncIterator[None]:
     """Serve for as long as the block lasts. At its end, running queries get a few seconds to finish."""
     engine = Engine(config)
+    await engine.open()
     try:
-        await engine.open()
         server = _Server(Endpoint(config, engine).handle, handler_cancellation=True)
         runner = web.ServerRunner(server, shutdown_timeout=_GRACE_SECONDS)
         await runner.setup()
