@@ -19,6 +19,7 @@ from mediator.execute.run import Run
 from mediator.execute.services import ListedServices
 from mediator.plan.parameters import Arguments
 from mediator.plan.unfold.basic import EVERY_GRAPH
+from mediator.plan.unfold.graph import VirtualGraph
 from mediator.sources.registry import create_source
 from mediator.sources.source import Source
 from mediator.sparql.algebra import Basic, Dataset, Select
@@ -49,10 +50,12 @@ class Engine:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self.sources.update({name: create_source(source) for name, source in self.config.sources.items()})
         loaded = await load(self.config, self.sources)
-        self.preparer = Preparer(
-            loaded.graph, ListedServices(self.config, self.sources), Runtime(self.sources, self._local)
-        )
+        self.preparer = self.preparer_for(loaded.graph)
         return loaded
+
+    def preparer_for(self, graph: VirtualGraph) -> Preparer:
+        """For queries over another graph of the same sources."""
+        return Preparer(graph, ListedServices(self.config, self.sources), Runtime(self.sources, self._local))
 
     async def open(self) -> None:
         try:

@@ -74,7 +74,8 @@ def _inputs(federation: Federation, calls: Calls | None) -> Iterator[str]:
 def _leaf(label: str, leaf: Leaf, link: Link | None, providers: str, calls: Calls | None) -> Iterator[str]:
     fragment = leaf.fragment
     scans = [node.table.name for node in fragment.plan.walk() if isinstance(node, Scan)]
-    head = f"{label}Source {fragment.source} ({leaf.source.config.kind}), {len(scans)} scan{'s' * (len(scans) != 1)}"
+    count = "1 scan" if len(scans) == 1 else f"{len(scans)} scans"
+    head = f"{label}Source {fragment.source} ({leaf.source.config.kind}), {count}"
     head += f" ({', '.join(dict.fromkeys(scans))})"
     if link:
         head += f", bind join: look-up by the keys of {providers}" + ", and of each step of the path" * bool(

@@ -46,7 +46,7 @@ def _transforms(
 
 
 async def load(config: Config, sources: dict[str, Source[Any]]) -> Loaded:
-    """Adds the ontology to `sources`. A file that can't be read raises; what doesn't fit a source is listed."""
+    """Adds the ontology to `sources`. An unreadable file raises; what doesn't fit a source is listed."""
     rules, ontology = await asyncio.to_thread(_read_files, config)
     if ontology.triples:
         sources[ONTOLOGY] = RdfSource(SourceConfig(ONTOLOGY, "rdf"), ((*x, None) for x in ontology.triples))

@@ -33,6 +33,8 @@ class Template:
     parts: tuple[str | Reference, ...]
     encoded: bool = False
     """Whether values are made IRI-safe."""
+    ascii: bool = False
+    """Whether characters outside ASCII are percent-encoded too."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ class Field:
     type: Type
     nullable: bool = True
     many: bool = False
-    """Whether a row may hold several values. A scan then has a row for each distinct one, or a null for none."""
+    """Whether it may hold several values. A scan then has a row for each distinct one, or a NULL for none."""
     indexed: bool = False
     distinct: float | None = None
     """About how many different values there are."""

@@ -19,7 +19,7 @@ _MOST_CUTS = 1000
 
 
 class Inverse(NamedTuple):
-    """`part` is `function` of the whole's value and `extras`, or None where the whole can't have that value."""
+    """`part` is `function` of the whole's value and `extras`, or None if the whole can't have that value."""
 
     part: Scalar
     function: Callable[..., Any]
@@ -129,6 +129,8 @@ def _equal_parts(a: Scalar, b: Scalar) -> Scalar:
 def _equal_to(whole: Scalar, value: Fixed) -> Scalar:
     if s.args_of(whole, "resolve"):
         return one_of(whole, derive(array, TEXT, value))
+    if (arms := s.args_of(whole, "case")) and all(map(s.is_fixed, arms[1::2])) and not s.is_null(arms[-1]):
+        return _equal_to_case(arms, value)
     if not (undone := inverses(whole)):
         return s.and_(s.same(whole, value), *_start_hint(whole, derive(array, whole.type, value)))
     tests = []
@@ -137,6 +139,24 @@ def _equal_to(whole: Scalar, value: Fixed) -> Scalar:
             return FALSE
         tests.append(equal(part, part_value))
     return s.and_(*tests)
+
+
+def _equal_to_case(arms: tuple[Scalar, ...], value: Fixed) -> Scalar:
+    tests: list[Scalar] = []
+    earlier: list[Scalar] = []
+    for when, result in zip((*arms[:-1:2], s.TRUE), (*arms[1::2], arms[-1]), strict=True):
+        test = s.and_(when, equal(result, value))
+        tests.append(s.and_(*(s.not_(s.is_true(x)) for x in earlier if not _exclude(x, test)), test))
+        earlier.append(when)
+    return s.or_(*tests)
+
+
+def _exclude(a: Scalar, b: Scalar) -> bool:
+    """Whether the two conditions compare one value with different constants."""
+    match s.args_of(a, "same"), s.args_of(b, "same"):
+        case (x, Const() | Param() as first), (y, Const() | Param() as second) if x == y:
+            return s.same(first, second) == FALSE
+    return False
 
 
 def _each(values: tuple[Any, ...], function: Callable[..., Any], *extras: Any) -> tuple[Any, ...]:

@@ -7,7 +7,7 @@ An `Op` named in lower case is one of these:
     case(c1, v1, ..., else)  the value after the first true condition
     same(a, b)               the two, of one type, have the same lexical form (for TERM: are one term)
     one_of(x, array)         x is the same as an element of a fixed array
-    hint(c)                  true; but as a whole condition of a node, it lets a source drop rows where c is not
+    hint(c)                  true; as a whole condition of a node, it lets a source drop rows where c is not
     text(x)                  the canonical lexical form; of a TERM, its text
     kind(t), pack(k, s)      a TERM's kind; the TERM of a kind and a text
     concat(...), encode(s)   texts joined; a text made IRI-safe
@@ -134,7 +134,7 @@ def conjuncts(condition: Scalar) -> tuple[Scalar, ...]:
     """Conditions that are all true exactly where this one is."""
     if parts := args_of(condition, "and") or args_of(condition, "is_true"):
         return tuple(c for part in parts for c in conjuncts(part))
-    if (arms := args_of(condition, "case")) and len(arms) == 3 and arms[2] in (FALSE, UNKNOWN):
+    if (arms := args_of(condition, "case")) and all(x in (FALSE, UNKNOWN) for x in (*arms[3::2], arms[-1])):
         return conjuncts(arms[0]) + conjuncts(arms[1])
     return () if condition == TRUE else (FALSE if condition == UNKNOWN else condition,)
 

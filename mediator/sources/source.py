@@ -50,6 +50,10 @@ class Source(ABC, Generic[Query]):
         give up after `seconds`, which is a `DeadlineError`. Any other failure is a `SourceError`.
         """
 
+    async def doubts(self) -> list[str]:
+        """For `check`, where there is no schema: the references that no sampled row has."""
+        return []
+
     @abstractmethod
     async def ping(self) -> None:
         """Raises a `SourceError` if the source can't be reached."""

@@ -9,17 +9,23 @@ from typing import TYPE_CHECKING, ClassVar, TypeAlias
 from mediator.native.query import UnsupportedError
 from mediator.plan.catalogue import ROW, Field, Table
 from mediator.plan.nodes import Aggregate, Node
-from mediator.plan.parameters import Const, Fixed
+from mediator.plan.parameters import Const, Fixed, derive
 from mediator.plan.scalars import Op, Scalar
+from mediator.terms.lexical import format_value
 from mediator.terms.types import TEXT, Type
 
 if TYPE_CHECKING:
     from mediator.native.sql.scalars import Scope
 
 Form: TypeAlias = "str | Callable[[Op, Scope], str]"
-"""SQL with {0}, {1}... for the arguments, or a function that writes it. It must need no brackets around it."""
+"""SQL with {0}, {1}... for the arguments, or a function that writes it. It needs no outer brackets."""
 
 _HARMLESS = re.compile(r"[A-Za-z0-9 _:/.#<>@-]{0,200}")
+
+
+def as_text(value: Fixed) -> Fixed:
+    """For a value that a driver would not pass on exactly."""
+    return derive(format_value, TEXT, value, value.type)
 
 
 def each(op: str, types: str, form: Form) -> dict[tuple[str, str], Form]:

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import orjson
 
-from mediator.native.sql.dialect import STANDARD, Dialect, Form, each
+from mediator.native.sql.dialect import STANDARD, Dialect, Form, as_text, each
 from mediator.native.sql.scalars import Scope
 from mediator.plan import conversions, regexes
 from mediator.plan import scalars as s
@@ -209,7 +209,7 @@ class DuckDb(Dialect):
     def parameter(self, value: Fixed, scope: Scope) -> str:
         if value.type.name in ("decimal", "numeric", "double", "date", "time", "timestamp", "instant"):
             # The driver would round a wide decimal, and read NaN as NULL and 9999-12-31 as infinity.
-            return f"CAST({scope.bind(derive(format_value, TEXT, value, value.type))} AS {self.type_name(value.type)})"
+            return f"CAST({scope.bind(as_text(value))} AS {self.type_name(value.type)})"
         return super().parameter(value, scope)
 
     def output(self, sql: str, type: Type) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from mediator.native.query import UnsupportedError
-from mediator.native.sql.dialect import STANDARD, Dialect, Form, each
+from mediator.native.sql.dialect import STANDARD, Dialect, Form, as_text, each
 from mediator.native.sql.scalars import Scope, Value
 from mediator.plan import conversions, regexes
 from mediator.plan.catalogue import Field
@@ -27,12 +27,16 @@ _UUID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _INDEXED_AS = {"uuid": "uuid", "bpchar": "bpchar", "citext": "citext", "text": "text", "varchar": "text"}
 _UTC = "({0} AT TIME ZONE 'UTC')"
 _YEAR = "(extract(year FROM {0})::int + ({0} < '0001-01-01')::int)"
-_DAY = f"CASE WHEN isfinite({{0}}) THEN to_char({_YEAR}, CASE WHEN abs({_YEAR}) < 10000 THEN 'FM0000' ELSE 'FM9999999' END) || to_char({{0}}::timestamp, '-MM-DD') END"
+_DAY = (
+    f"CASE WHEN isfinite({{0}}) THEN to_char({_YEAR}, CASE WHEN abs({_YEAR}) < 10000 THEN 'FM0000'"
+    " ELSE 'FM9999999' END) || to_char({0}::timestamp, '-MM-DD') END"
+)
 _CLOCK = "rtrim(rtrim(to_char({0}, 'HH24:MI:SS.US'), '0'), '.')"
 _MOMENT = f"({_DAY} || 'T' || {_CLOCK})"
 _MICROSECONDS = "(extract(epoch FROM {0}) * 1000000)::int8"
 _ENCODE = (
-    f"CASE WHEN {{0}} COLLATE \"C\" !~ '[^A-Za-z0-9._~-]' THEN {{0}} ELSE (SELECT string_agg(CASE WHEN c COLLATE \"C\" ~ '[{UNRESERVED}]' THEN c"
+    f"CASE WHEN {{0}} COLLATE \"C\" !~ '[^A-Za-z0-9._~-]' THEN {{0}}"
+    f" ELSE (SELECT string_agg(CASE WHEN c COLLATE \"C\" ~ '[{UNRESERVED}]' THEN c"
     " ELSE regexp_replace(upper(encode(convert_to(c, 'UTF8'), 'hex')), '..', '%\\&', 'g') END, '' ORDER BY n)"
     " FROM unnest(string_to_array({0}, NULL)) WITH ORDINALITY AS chars(c, n)) END"
 )
@@ -108,7 +112,8 @@ def _double(operator: str) -> Form:
         tiny = "WHEN abs({0}::numeric) < 2.5e-324 * abs({1}::numeric) THEN 0 "
     return (
         f"CASE WHEN {usual} THEN {exactly} {by_zero}{tiny}"
-        f"WHEN {size} BETWEEN 1.79769313486231e308 AND 1e1000 THEN {sign} * 'Infinity'::float8 ELSE {exactly} END"
+        f"WHEN {size} BETWEEN 1.79769313486231e308 AND 1e1000 THEN {sign} * 'Infinity'::float8 "
+        f"ELSE {exactly} END"
     )
 
 
@@ -232,7 +237,7 @@ class PostgreSql(Dialect):
     def parameter(self, value: Fixed, scope: Scope) -> str:
         if value.type.name in _TEMPORAL:
             # The driver would send 9999-12-31 as infinity.
-            return f"{scope.bind(derive(format_value, TEXT, value, value.type))}::text::{self.type_name(value.type)}"
+            return f"{scope.bind(as_text(value))}::text::{self.type_name(value.type)}"
         if value.type in (TEXT, TERM) and observe(_has_nul, value):
             raise UnsupportedError
         return f"{scope.bind(value)}::{self.type_name(value.type)}"

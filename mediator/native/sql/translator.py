@@ -170,13 +170,14 @@ class _Writer:
             assert column.field
             stored = self._dialect.stored(column.field, alias)
             if column.field.many:
-                block.tables += f" LEFT JOIN {self._dialect.elements(stored)} AS {(element := next(self._aliases))} ON TRUE"
+                element = next(self._aliases)
+                block.tables += f" LEFT JOIN {self._dialect.elements(stored)} AS {element} ON TRUE"
                 block.compound, stored = True, f"{element}.v"
             block.values[column] = Value(self._dialect.read(column.field, stored), column.field, stored)
         return block
 
     def _join(self, parts: Sequence[n.Node], conditions: Sequence[s.Scalar], wanted: Set[Column]) -> _Block:
-        """Each table comes after one that it is joined to, as some planners keep the order that they are given."""
+        """Each table comes after one that it is joined to, as some planners keep the given order."""
         first, *rest = parts
         block, seen, pending = self._open(first, wanted), first.columns, list(conditions)
         while rest:

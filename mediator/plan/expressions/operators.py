@@ -1,6 +1,6 @@
 """Comparison and arithmetic."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
 from mediator.plan import scalars as s
@@ -15,7 +15,7 @@ from mediator.plan.expressions.values import (
     result,
     typed,
 )
-from mediator.plan.parameters import derive
+from mediator.plan.parameters import derive, observe
 from mediator.plan.recipes import UNBOUND, Binding, Recipe, same_term, single
 from mediator.plan.scalars import FALSE, TRUE, Op, Scalar
 from mediator.plan.skeletons import widest
@@ -46,6 +46,16 @@ def _compare_across_zones(operator: str, x: Scalar, y: Scalar) -> Binding:
     return Binding.of([Recipe(xsd.BOOLEAN, holds, s.or_(before, after))])
 
 
+def _zoneless_hints(operator: str, x: Scalar, y: Scalar) -> Iterator[Scalar]:
+    """Lets an index on a timestamp serve although the source's time zone is added to it."""
+    for zoned, fixed in ((x, y), (y, x)):
+        if (stored := s.args_of(zoned, "in_zone")) and s.is_fixed(fixed):
+            if operator == "=" or zoned is x:
+                yield s.hint(Op("<", (stored[0], derive(_shift, TIMESTAMP, fixed, 24)), BOOL))
+            if operator == "=" or zoned is y:
+                yield s.hint(Op("<", (derive(_shift, TIMESTAMP, fixed, -24), stored[0]), BOOL))
+
+
 def compare(operator: str, a: Recipe, b: Recipe) -> Binding:
     """`operator` is "=", "<" or "<="."""
     if a.kind in _RESOURCES or b.kind in _RESOURCES:
@@ -69,7 +79,17 @@ def compare(operator: str, a: Recipe, b: Recipe) -> Binding:
     elif x.type != y.type:
         return settled(FALSE) if operator == "=" else UNBOUND
     elif x.type == BOOL:
+        if operator == "=" and (s.is_fixed(x) or s.is_fixed(y)):
+            flag, fixed = (x, y) if s.is_fixed(y) else (y, x)
+            return boolean(flag if observe(bool, fixed) else s.not_(flag))
         return boolean(s.same(x, y) if operator == "=" else Op(operator, (x, y), BOOL))
+    elif x.type == INSTANT:
+        return settled(
+            s.and_(
+                equal(x, y) if operator == "=" else Op(operator, (x, y), BOOL),
+                *_zoneless_hints(operator, x, y),
+            )
+        )
     return settled(equal(x, y) if operator == "=" else Op(operator, (x, y), BOOL))
 
 

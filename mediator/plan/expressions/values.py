@@ -9,6 +9,7 @@ from math import prod
 from typing import Any
 
 from mediator.plan import scalars as s
+from mediator.plan.equality import equal
 from mediator.plan.parameters import Const, Param, attempt, derive, observe
 from mediator.plan.recipes import ANY, ANY_LITERAL, UNBOUND, Binding, Recipe, fixed_term, single
 from mediator.plan.scalars import FALSE, TRUE, UNKNOWN, Op, Scalar
@@ -51,7 +52,7 @@ def _parse(text: str, kind: str) -> tuple[Any, Type] | None:
     if kind in (xsd.DATE, xsd.TIME):
         type = DATE if kind == xsd.DATE else TIME
         return None if (parsed := parse_canonical(text, type)) is None else (parsed, type)
-    if kind == xsd.DATE_TIME and not _MOMENT.fullmatch(text):
+    if kind.startswith(xsd.DATE_TIME) and not _MOMENT.fullmatch(text):
         return None
     match value := functions.to_python(Term(kind, text)):
         case bool():
@@ -96,8 +97,11 @@ def typed(recipe: Recipe) -> Scalar | None:
         return value  # the result of arithmetic on integers
     if kind == xsd.DOUBLE and value.type.is_number:
         return s.cast(value, DOUBLE)
-    if kind == xsd.BOOLEAN and value.type == INT:
-        return s.case([(s.same(value, Const(n, INT)), x) for n, x in enumerate((FALSE, TRUE))], UNKNOWN)
+    if kind == xsd.BOOLEAN and value.type == TEXT:
+        true, false = (
+            s.or_(*(equal(value, Const(x, TEXT)) for x in texts)) for texts in (("true", "1"), ("false", "0"))
+        )
+        return s.case([(true, TRUE), (false, FALSE)], UNKNOWN)
     return None
 
 

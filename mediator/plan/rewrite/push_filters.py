@@ -53,7 +53,7 @@ def push_filters(node: Node, conditions: Sequence[Scalar] = ()) -> Node:
 
 
 def push_hints(node: Node, hints: Sequence[Scalar]) -> Node:
-    """Adds hints to the scans that they concern, and changes nothing else of a plan that a source accepted."""
+    """Adds hints to the scans that they concern, and changes nothing else of what a source accepted."""
     if not (hints := _sort(hints, node.columns)[0]):
         return node
     match node:

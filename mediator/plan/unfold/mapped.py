@@ -110,7 +110,7 @@ class _Row:
         read = {
             x: self._read(x, True, as_key) for x in dict.fromkeys(template.parts) if isinstance(x, Reference)
         }
-        wrap = s.encode if template.encoded else s.text
+        wrap = _encode_all if template.ascii else s.encode if template.encoded else s.text
         parts = (Const(x, TEXT) if isinstance(x, str) else wrap(s.text(read[x][0])) for x in template.parts)
         return s.concat(*parts), s.and_(*(when for _, when in read.values()))
 
@@ -134,6 +134,11 @@ class _Row:
             return Recipe("@" + source.language.text.lower(), value)
         if isinstance(source.datatype, Term):
             kind = source.datatype.text
+            if kind == xsd.BOOLEAN and value.type != BOOL:
+                digits = [
+                    (equal(value, Const(x, TEXT)), Const(y, TEXT)) for x, y in (("1", "true"), ("0", "false"))
+                ]
+                return Recipe(kind, s.case(digits, s.text(value)))
             if conversion := _CONVERSIONS.get((value.type, kind)):
                 value = Op(conversion[0], (value,), conversion[1])
                 return Recipe(kind, value, s.bound(value) if value.type == NUMERIC else s.TRUE)
@@ -161,6 +166,10 @@ class _Row:
         for test in [expression(condition) for condition in conditions]:
             constants = Constants(Query("ASK", Select(Basic(()), ())))
             self.conditions.append(Compiler(bindings, constants).condition(test))
+
+
+def _encode_all(text: Scalar) -> Scalar:
+    return Op("ENCODE_FOR_URI", (text,), TEXT)
 
 
 def _absolute(text: Scalar, base: str | None) -> Scalar:

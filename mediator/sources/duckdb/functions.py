@@ -1,4 +1,4 @@
-"""The functions that `native.sql.duckdb` calls: the reference evaluator, and the one spelling of each value."""
+"""The functions that `native.sql.duckdb` calls: the reference evaluator, and values' lexical forms."""
 
 from collections.abc import Callable
 from typing import Any

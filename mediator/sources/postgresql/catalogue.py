@@ -30,31 +30,36 @@ _FINITE = "{0} > '-infinity' AND {0} < 'infinity'"
 _VALID = {"decimal": "{0} < 'NaN'", **dict.fromkeys(("numeric", "date", "timestamp", "instant"), _FINITE)}
 
 NAMES = """
-SELECT n.nspname, c.relname, pg_table_is_visible(c.oid) FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+SELECT n.nspname, c.relname, pg_table_is_visible(c.oid)
+FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname NOT IN ('pg_catalog', 'information_schema')"""
 TYPES = """
-SELECT oid, typname, typtype = 'd', typbasetype, typtypmod, CASE WHEN typcategory = 'A' THEN typelem END FROM pg_type
-WHERE typtype <> 'c'"""
+SELECT oid, typname, typtype = 'd', typbasetype, typtypmod, CASE WHEN typcategory = 'A' THEN typelem END
+FROM pg_type WHERE typtype <> 'c'"""
 # A table that others inherit from shows their rows too, and its constraints don't cover those.
 _TABLES = """
-SELECT c.oid, w.schema, w.name, NOT (relhassubclass AND relkind = 'r') AS constrained, relrowsecurity AS filtered,
+SELECT c.oid, w.schema, w.name, NOT (relhassubclass AND relkind = 'r') AS constrained,
+       relrowsecurity AS filtered,
        CASE WHEN reltuples > 0 THEN reltuples ELSE pg_relation_size(c.oid) / 100 END::float8 AS rows
 FROM unnest($1::text[], $2::text[]) w(schema, name)
-JOIN pg_namespace n ON n.nspname = w.schema JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = w.name"""
+JOIN pg_namespace n ON n.nspname = w.schema
+JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = w.name"""
 _COLUMNS = """
 SELECT attrelid, attnum, a.attname, atttypid, atttypmod, attcollation NOT IN (0, 100) AS collated, n_distinct,
        attnotnull AND relkind <> 'f' AS required,
        EXISTS (SELECT FROM pg_index WHERE indrelid = attrelid AND indkey[0] = attnum) AS indexed
 FROM pg_attribute a JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid = relnamespace
 LEFT JOIN LATERAL (SELECT n_distinct FROM pg_stats s
-                   WHERE (s.schemaname, s.tablename, s.attname) = (n.nspname, c.relname, a.attname) LIMIT 1) s ON TRUE
+                   WHERE (s.schemaname, s.tablename, s.attname) = (n.nspname, c.relname, a.attname)
+                   LIMIT 1) s ON TRUE
 WHERE attrelid = ANY($1::oid[]) AND attnum > 0 AND NOT attisdropped ORDER BY attnum"""
 _KEYS = """
 SELECT indrelid, (indkey::int2[])[0:indnkeyatts - 1] FROM pg_index
 WHERE indrelid = ANY($1::oid[]) AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL"""
 _FOREIGN_KEYS = """
 SELECT conrelid, conkey, confrelid, confkey FROM pg_constraint
-WHERE contype = 'f' AND convalidated AND conparentid = 0 AND conrelid = ANY($1::oid[]) AND confrelid = ANY($1::oid[])"""
+WHERE contype = 'f' AND convalidated AND conparentid = 0
+  AND conrelid = ANY($1::oid[]) AND confrelid = ANY($1::oid[])"""
 
 
 class PgType(NamedTuple):

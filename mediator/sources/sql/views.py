@@ -186,7 +186,8 @@ class _Opener:
     def _computed(self, value: exp.Expr, described: Field, true: list[ViewField]) -> ViewField:
         place, sql = self._native(value)
         if guards := [f"({x.field.name})" for x in true if x.table == place]:
-            sql = f"CASE WHEN {' AND '.join(guards)} THEN {sql} END"  # it may fail on rows that the view leaves out
+            # It may fail on rows that the view leaves out.
+            sql = f"CASE WHEN {' AND '.join(guards)} THEN {sql} END"
         if len(self._tables) > 1 and value.find(exp.Cast, exp.Div, exp.Mod):
             raise _OpaqueError
         valid, stored = described.valid, self._dialect.stored(described, ROW)

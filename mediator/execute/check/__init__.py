@@ -1,0 +1,36 @@
+"""Checks connections, and mappings against catalogues, the ontology and samples of the data."""
+
+from mediator.config import Config
+from mediator.errors import MediatorError
+from mediator.execute.check.declarations import check_keys, check_vocabulary
+from mediator.execute.check.finding import Finding
+from mediator.execute.check.joins import check_joins
+from mediator.execute.check.sampling import Sampler
+from mediator.execute.check.values import check_values
+from mediator.execute.engine import Engine
+
+__all__ = ["Finding", "check"]
+
+
+async def check(config: Config) -> list[Finding]:
+    engine = Engine(config)
+    findings: list[Finding] = []
+    try:
+        graph, errors = await engine.load()
+        findings += (Finding("error", str(error)) for error in errors)
+        mapped = [rule for rule in graph.rules if (x := config.sources.get(rule.table.source)) and x.mappings]
+        for name in dict.fromkeys(rule.table.source for rule in mapped):
+            findings += (
+                Finding("warning", f"source '{name}': {x}") for x in await engine.sources[name].doubts()
+            )
+        findings += check_vocabulary(mapped, graph)
+        sampler = Sampler(engine, graph)
+        findings += [finding async for finding in check_values(mapped, sampler)]
+        findings += [finding async for finding in check_joins(mapped, sampler)]
+        findings += check_keys(mapped, graph)
+        findings += (Finding("note", f"ontology: {axiom}") for axiom in graph.ontology.unused)
+    except MediatorError as error:
+        findings.append(Finding("error", str(error)))
+    finally:
+        await engine.close()
+    return list(dict.fromkeys(findings))
