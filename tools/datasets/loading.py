@@ -1,22 +1,20 @@
 """Bulk loads of Arrow tables into PostgreSQL, MySQL, MongoDB and Neo4j."""
 
-import asyncio
 import io
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-import asyncmy
-import asyncpg
 import neo4j
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import pymongo
 from bson import Decimal128
+
+from tools.datasets.connections import mysql, postgresql, wait
 
 BATCH_ROWS = 20_000
 VARCHAR_WIDTH = 200
@@ -59,9 +57,7 @@ def load(url: str, tables: Sequence[TableData], label_prefix: str = "") -> None:
     elif scheme in ("bolt", "neo4j"):
         _load_neo4j(url, tables, label_prefix)
     else:
-        load_sql = {"postgresql": _load_postgresql, "mysql": _load_mysql}[scheme]
-        with ThreadPoolExecutor(1) as thread:  # the caller's thread may have a running event loop
-            thread.submit(asyncio.run, load_sql(url, tables)).result()
+        wait({"postgresql": _load_postgresql, "mysql": _load_mysql}[scheme](url, tables))
 
 
 def _sql_type(column: pa.ChunkedArray, timestamp: str) -> str:
@@ -109,8 +105,7 @@ async def _load_postgresql(url: str, tables: Sequence[TableData]) -> None:
     def quote(*names: str) -> str:
         return ", ".join(f'"{name.lower()}"' for name in names)
 
-    connection = await asyncpg.connect(url)
-    try:
+    async with postgresql(url) as connection:
         await connection.execute("SET maintenance_work_mem = '256MB'")
         for table in tables:
             await connection.execute(_create(table, quote, "TIMESTAMP"))
@@ -125,8 +120,6 @@ async def _load_postgresql(url: str, tables: Sequence[TableData]) -> None:
             await connection.execute(statement)
         for table in tables:
             await connection.execute(f"VACUUM ANALYZE {quote(table.name)}")
-    finally:
-        await connection.close()
 
 
 def _mysql_lines(batch: pa.RecordBatch) -> bytes:
@@ -144,38 +137,24 @@ async def _load_mysql(url: str, tables: Sequence[TableData]) -> None:
     def quote(*names: str) -> str:
         return ", ".join(f"`{name}`" for name in names)
 
-    parts = urlsplit(url)
-    connection = await asyncmy.connect(
-        host=parts.hostname,
-        port=parts.port or 3306,
-        user=unquote(parts.username or ""),
-        password=unquote(parts.password or ""),
-        database=unquote(parts.path[1:]),
-        autocommit=True,
-        local_infile=True,
-        allow_public_key_retrieval=True,
-    )
-    try:
-        async with connection.cursor() as cursor:
-            await cursor.execute("SET foreign_key_checks = 0")  # or each foreign key copies its table
-            for table in tables:
-                for statement in (_create(table, quote, "DATETIME(6)"), *_primary_key(table, quote)):
-                    await cursor.execute(statement)
-                # InnoDB fills fastest in the order of its key.
-                order = [(name, "ascending") for name in table.primary_key]
-                for batch in (table.rows.sort_by(order) if order else table.rows).to_batches(10 * BATCH_ROWS):
-                    with tempfile.NamedTemporaryFile() as file:
-                        file.write(_mysql_lines(batch))
-                        file.flush()
-                        into = f"INTO TABLE {quote(table.name)} CHARACTER SET utf8mb4"
-                        loaded = await cursor.execute(f"LOAD DATA LOCAL INFILE %s {into}", (file.name,))
-                    if loaded != batch.num_rows:  # LOCAL turns errors into warnings
-                        raise ValueError(f"MySQL took {loaded} of {batch.num_rows} rows for {table.name}")
-            for statement in _indexes_and_foreign_keys(tables, quote):
+    async with mysql(url) as cursor:
+        await cursor.execute("SET foreign_key_checks = 0")  # or each foreign key copies its table
+        for table in tables:
+            for statement in (_create(table, quote, "DATETIME(6)"), *_primary_key(table, quote)):
                 await cursor.execute(statement)
-            await cursor.execute(f"ANALYZE TABLE {quote(*(table.name for table in tables))}")
-    finally:
-        await connection.ensure_closed()
+            # InnoDB fills fastest in the order of its key.
+            order = [(name, "ascending") for name in table.primary_key]
+            for batch in (table.rows.sort_by(order) if order else table.rows).to_batches(10 * BATCH_ROWS):
+                with tempfile.NamedTemporaryFile() as file:
+                    file.write(_mysql_lines(batch))
+                    file.flush()
+                    into = f"INTO TABLE {quote(table.name)} CHARACTER SET utf8mb4"
+                    loaded = await cursor.execute(f"LOAD DATA LOCAL INFILE %s {into}", (file.name,))
+                if loaded != batch.num_rows:  # LOCAL turns errors into warnings
+                    raise ValueError(f"MySQL took {loaded} of {batch.num_rows} rows for {table.name}")
+        for statement in _indexes_and_foreign_keys(tables, quote):
+            await cursor.execute(statement)
+        await cursor.execute(f"ANALYZE TABLE {quote(*(table.name for table in tables))}")
 
 
 def _load_mongodb(url: str, tables: Sequence[TableData]) -> None:

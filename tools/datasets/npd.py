@@ -1,19 +1,14 @@
 """The NPD benchmark on PostgreSQL: its data, mappings, ontology and 31 queries."""
 
-import asyncio
 import gzip
-import io
-import re
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import asyncpg
 
+from tools.datasets.connections import postgresql, wait
+from tools.datasets.dumps import restore
 from tools.datasets.files import public, unpacked
-
-_COPY = re.compile(rb'^COPY "?(\w+)"? \(.*?\) FROM stdin;\n((?:.*\n)*?)\\\.\n', re.MULTILINE)
-_DEFINITION = re.compile(r"^(?:CREATE SEQUENCE|CREATE TABLE|ALTER TABLE ONLY) [^;]*;", re.MULTILINE)
 
 
 def _specification() -> Path:
@@ -41,23 +36,14 @@ def queries() -> dict[str, str]:
 
 def load(url: str) -> None:
     """Fills an empty database from the dump, with the indexes and those foreign keys that hold."""
-    with ThreadPoolExecutor(1) as thread:  # the caller's thread may have a running event loop
-        thread.submit(asyncio.run, _load(url)).result()
+    restore(url, gzip.decompress(public("obda-examples/npd/npd-postgresql.sql.gz").read_bytes()).decode())
+    wait(_add_keys(url))
 
 
-async def _load(url: str) -> None:
-    dump = gzip.decompress(public("obda-examples/npd/npd-postgresql.sql.gz").read_bytes())
-    before, *copies = _COPY.split(dump)
-    connection = await asyncpg.connect(url)
-    try:
-        await connection.execute("\n".join(_DEFINITION.findall(before.decode())))
-        for name, rows in zip(copies[::3], copies[1::3], strict=True):
-            await connection.copy_to_table(name.decode(), source=io.BytesIO(rows))
-        await connection.execute("\n".join(_DEFINITION.findall(copies[-1].decode())))
+async def _add_keys(url: str) -> None:
+    async with postgresql(url) as connection:
         for line in (_specification() / "schema/npd-fkeys.psql").read_text().splitlines():
             if line.startswith(("ALTER TABLE", "CREATE INDEX")):
                 with suppress(asyncpg.ForeignKeyViolationError, asyncpg.InvalidForeignKeyError):
                     await connection.execute(line)
         await connection.execute("VACUUM ANALYZE")
-    finally:
-        await connection.close()
