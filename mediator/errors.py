@@ -45,6 +45,10 @@ class SourceError(MediatorError):
         self.source = source
 
 
+class CatalogueChangedError(SourceError):
+    """A source's data no longer fit what was read of its catalogue."""
+
+
 class DataError(MediatorError):
     """A stored value can't become the term that its mapping asks for, or can't be written in a format."""
 
