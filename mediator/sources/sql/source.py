@@ -1,19 +1,22 @@
 """What all SQL sources do alike with the tables and queries that mappings name."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, ClassVar
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 from mediator.errors import ConfigError, MappingError
 from mediator.mapping.model import LogicalTable
 from mediator.native.sql.translator import SqlQuery, SqlTranslator
-from mediator.plan.catalogue import Field, Table
+from mediator.plan.catalogue import Field, Table, View
 from mediator.sources.source import Source
 from mediator.sources.sql.tables import ColumnTable, Identifier, TableName, find_table, qualified
 
 if TYPE_CHECKING:
     from sqlglot import exp
+
+Opener: TypeAlias = Callable[[ColumnTable], View | None]
 
 
 class SqlSource(Source[SqlQuery]):
@@ -63,11 +66,8 @@ class SqlSource(Source[SqlQuery]):
                 if logical.query is None:
                     described[logical] = find(qualified(logical.name or ""))
                     continue
-                described[logical] = view = await self._view(logical.query)
-                if select := selects[logical.query]:
-                    from mediator.sources.sql.views import open_view
-
-                    view.opened = open_view(select, view, find, self.translator.dialect, self.language)
+                opener = partial(self._open, selects[logical.query], find)
+                described[logical] = await self._view(logical.query, opener)
             except MappingError as error:
                 described[logical] = error
         return described
@@ -81,7 +81,16 @@ class SqlSource(Source[SqlQuery]):
         selects = {query: simple_select(query, self.language) for query in queries}
         return selects, [name for select in selects.values() if select for name in table_names(select)]
 
-    async def _view(self, query: str) -> ColumnTable:
+    def _open(
+        self, select: "exp.Select | None", find: Callable[[list[Identifier]], ColumnTable], view: ColumnTable
+    ) -> View | None:
+        from mediator.sources.sql.views import open_view
+
+        return open_view(select, view, find, self.translator.dialect, self.language) if select else None
+
+    async def _view(self, query: str, opener: Opener) -> ColumnTable:
         body = query.strip().rstrip("; \t\r\n")
         sql = f"({body}\n)" if "--" in body or "#" in body else f"({body})"
-        return ColumnTable(self.config.name, "the mapping's query", sql, await self._fields(sql))
+        view = ColumnTable(self.config.name, "the mapping's query", sql, await self._fields(sql))
+        view.opened = opener(view)
+        return view

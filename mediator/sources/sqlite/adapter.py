@@ -1,0 +1,176 @@
+"""A SQLite file, through the standard library's driver."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncGenerator, Callable, Collection, Generator, Mapping
+from contextlib import closing
+from typing import Any, TypeVar
+
+import pyarrow as pa
+
+from mediator.config import SourceConfig
+from mediator.errors import DeadlineError, MappingError, SourceError
+from mediator.native.sql.sqlite import Sqlite
+from mediator.native.sql.sqlite_values import Storage
+from mediator.native.sql.translator import SqlQuery
+from mediator.plan.catalogue import Field
+from mediator.plan.parameters import Arguments
+from mediator.sources.pool import Pool
+from mediator.sources.source import BATCH_ROWS
+from mediator.sources.sql.source import Opener, SqlSource
+from mediator.sources.sql.tables import ColumnTable, TableName
+from mediator.sources.sqlite import catalogue
+from mediator.sources.sqlite.catalogue import SqliteTable
+from mediator.sources.sqlite.connections import Patience, Reader, Snapshot, Watcher
+from mediator.sources.sqlite.decoding import from_rows
+from mediator.sources.sqlite.survey import Declaration, Survey
+from mediator.sources.sqlite.translator import SqliteQuery, SqliteTranslator
+
+_FIRST_ROWS = 1024
+_VIEW_SECONDS = 1.0
+"""A view that takes longer to survey is read as if it might hold anything."""
+_FAILURES = (sqlite3.Error, OSError)
+T = TypeVar("T")
+
+
+class SqliteSource(SqlSource):
+    language = "sqlite"
+    _survey: Survey
+
+    def __init__(self, config: SourceConfig) -> None:
+        super().__init__(config)
+        assert config.path
+        self._watcher = Watcher(config.path)
+        self._readers: list[Reader] = []
+        self._pool = Pool(config.connections, self._new_reader, lambda _: True, Reader.close)
+
+    async def _new_reader(self) -> Reader:
+        self._readers.append(Reader(self._watcher))
+        return self._readers[-1]
+
+    async def _read(self, job: Callable[[Snapshot], T], seconds: float | None = None) -> T:
+        def work() -> T:
+            with reader.snapshot(patience) as snapshot:
+                return job(snapshot)
+
+        (reader, _), patience = await self._pool.acquire(), Patience(seconds)
+        try:
+            return await reader.call(work)
+        except _FAILURES as error:
+            raise self.failure(error) from None
+        finally:
+            patience.cancelled = True
+            self._pool.release(reader, reusable=True)
+
+    async def _names(self) -> list[TableName]:
+        def start(snapshot: Snapshot) -> list[TableName]:
+            (encoding,) = snapshot.connection.execute("PRAGMA encoding").fetchall()[0]
+            self.translator = SqliteTranslator(Sqlite(encoding == "UTF-8"))
+            self._survey = Survey(snapshot.connection, snapshot.before)
+            return catalogue.names(snapshot.connection)
+
+        return await self._read(start)
+
+    async def _tables(self, names: Collection[TableName]) -> Mapping[TableName, ColumnTable]:
+        return {name: await self._table(name.name) for name in names}
+
+    async def _table(self, name: str) -> ColumnTable:
+        if await self._read(lambda x: catalogue.is_view(x.connection, name)):
+            sql = self.translator.dialect.quote(name)
+            columns = await self._read(lambda x: catalogue.declarations(x.connection, sql))
+            return await self._surveyed(name, sql, columns)
+        return await self._read(
+            lambda x: catalogue.read_table(x.connection, self.config.name, name, self._survey)
+        )
+
+    async def _surveyed(self, name: str, sql: str, columns: list[Declaration]) -> ColumnTable:
+        try:
+            fields = await self._read(
+                lambda x: self._survey.fields(x.connection, sql, columns), _VIEW_SECONDS
+            )
+        except DeadlineError:
+            fields = [column.field(0) for column in columns]
+        return SqliteTable(self.config.name, name, sql, fields, self._survey)
+
+    async def _declarations(self, table: str) -> list[Declaration]:
+        def read(snapshot: Snapshot) -> list[Declaration]:
+            try:
+                return catalogue.declarations(snapshot.connection, table)
+            except (sqlite3.OperationalError, sqlite3.ProgrammingError) as error:
+                raise MappingError(f"the source refuses the query: {error}") from None
+
+        return await self._read(read)
+
+    async def _fields(self, table: str) -> list[Field]:
+        return [column.field(0) for column in await self._declarations(table)]
+
+    async def _view(self, query: str, opener: Opener) -> ColumnTable:
+        """Only a view that computes values has to be run to learn their types."""
+
+        def faithfully_opened(view: ColumnTable) -> bool:
+            joined = (x.field for pair in view.opened.equal for x in pair) if view.opened else ()
+            return bool(view.opened) and all(Storage.parse(x.native).reading != "respelt" for x in joined)
+
+        view = await super()._view(query, opener)
+        can_open = faithfully_opened(view)
+        if can_open and view.opened and not any(x.field.computed for x in view.opened.fields.values()):
+            return view
+        view = await self._surveyed(view.name, view.sql, await self._declarations(view.sql))
+        view.opened = opener(view) if can_open else None
+        return view
+
+    async def outdated(self) -> bool:
+        survey = self._survey
+        try:
+            if self._watcher.version() == survey.version:
+                return not survey.holds
+            return not await self._read(lambda snapshot: survey.confirm(*snapshot))
+        except (*_FAILURES, SourceError):
+            return False  # a query that needs this source will say what is wrong
+
+    def _batches(
+        self, reader: Reader, query: SqliteQuery, values: list[Any], patience: Patience
+    ) -> Generator[tuple[pa.RecordBatch | None, bool], None, None]:
+        """Each with whether it is the last, which comes after the transaction and so needs no further job."""
+        with reader.snapshot(patience) as snapshot:
+            if not query.survey.confirm(*snapshot):
+                raise SourceError(self.config.name, "its tables or their types changed just now; ask again")
+            with closing(snapshot.connection.execute(query.text, values)) as cursor:
+                size = _FIRST_ROWS
+                while len(rows := cursor.fetchmany(size)) == size:
+                    yield from_rows(rows, query.types), False
+                    size = BATCH_ROWS
+        yield from_rows(rows, query.types) if rows else None, True
+
+    async def run(
+        self, query: SqlQuery, arguments: Arguments, seconds: float | None
+    ) -> AsyncGenerator[pa.RecordBatch, None]:
+        assert isinstance(query, SqliteQuery)
+        values, patience = [arguments.value(parameter) for parameter in query.parameters], Patience(seconds)
+        reader, _ = await self._pool.acquire()
+        batches, finished = self._batches(reader, query, values, patience), False
+        try:
+            while not finished:
+                batch, finished = await reader.call(batches.__next__)
+                if not finished:
+                    yield batch
+        except _FAILURES as error:
+            raise self.failure(error) from None
+        finally:
+            if not finished:
+                patience.cancelled = True
+                reader.post(batches.close)
+            self._pool.release(reader, reusable=True)
+        if batch is not None:
+            yield batch
+
+    async def ping(self) -> None:
+        await self._read(lambda _: None)
+
+    async def close(self) -> None:
+        self._pool.close()
+        for reader in self._readers:
+            reader.close()
+        for reader in self._readers:
+            await asyncio.to_thread(reader.thread.join)
+        self._watcher.close()
