@@ -19,11 +19,8 @@ from mediator.terms.types import NUMERIC, Type
 _EXACT = Context(MAX_PREC)
 _REMEMBERED = 1024
 _OF_VALUES: dict[str, Callable[..., Any]] = {
-    **{x.__name__: x for x in (conversions.tag, conversions.resolve, conversions.unwrap, conversions.in_zone)},
-    "shortest_decimal": conversions.shortest_decimal,
-        name: getattr(conversions, name)
-        for name in ["tag", "resolve", "unwrap", "in_zone", "shortest_decimal"]
-    },
+    **{x.__name__: x for x in (conversions.tag, conversions.resolve, conversions.unwrap)},
+    **{x.__name__: x for x in (conversions.in_zone, conversions.shortest_decimal)},
     "encode": encode,
     "cast": float,
 }
