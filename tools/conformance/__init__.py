@@ -1,0 +1,1 @@
+"""Runs the conformance suites, and writes docs/conformance.md from what happened."""
