@@ -42,17 +42,17 @@ class Leaf:
             self._keys[value] = trace.param(None, (), value.type)
         return self._keys[value]
 
-    def _restricted(self, values: Sequence[Scalar]) -> Node:
+    def restricted(self, values: Sequence[Scalar]) -> Node:
         return push_hints(self.fragment.plan, [hint for x in values for hint in key_hints(x, self.keys(x))])
 
     def can_restrict(self, value: Scalar) -> bool:
         def hints(plan: Node) -> int:
             return sum(bool(s.args_of(scalar, "hint")) for node in plan.walk() for scalar in node.scalars)
 
-        return hints(self._restricted([value])) > hints(self.fragment.plan)
+        return hints(self.restricted([value])) > hints(self.fragment.plan)
 
     def query(self, restricted: tuple[Scalar, ...] = ()) -> NativeQuery:
         if restricted not in self._queries:
-            plan = at_least_one(self._restricted(restricted), self.fragment.header)
+            plan = at_least_one(self.restricted(restricted), self.fragment.header)
             self._queries[restricted] = self.source.translator.translate(*plan)
         return self._queries[restricted]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pyarrow as pa
 
 from mediator.execute.assembly import assembler, take
+from mediator.execute.fallback import Fallback
 from mediator.execute.federation import Federation
 from mediator.execute.leaves import Leaf
 from mediator.execute.run import Run
@@ -39,6 +40,7 @@ class Stage:
         self.output = output
         self._variables = variables
         self._runtime = runtime
+        self._fallback = Fallback(runtime.sources, runtime.local)
 
     @cached_property
     def work(self) -> Leaf | Federation | None:
@@ -55,6 +57,7 @@ class Stage:
         if (work := self.work) is None:
             yield self._assemble(record_batch([pa.nulls(1)]), run.arguments)
             return
+        run = run._replace(fallback=self._fallback)
         batches = run.fetch(work) if isinstance(work, Leaf) else work.rows(run, self._runtime.local)
         try:
             async for batch in batches:

@@ -2,10 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import pyarrow as pa
 
@@ -14,6 +14,9 @@ from mediator.native.query import NativeQuery
 from mediator.plan.nodes import Node
 from mediator.plan.parameters import Arguments
 from mediator.plan.scalars import Scalar
+
+Keys: TypeAlias = dict[Scalar, tuple[object, ...]]
+Batches: TypeAlias = AsyncGenerator[pa.RecordBatch, None]
 
 
 @dataclass
@@ -29,10 +32,11 @@ class Run(NamedTuple):
     deadline: float | None
     """By the event loop's clock."""
     calls: dict[Node, list[Call]] | None = None
+    relay: Callable[[Leaf, Keys, Batches], Batches] | None = None
+    """Stands between each source and the engine."""
+    fallback: Callable[[Leaf, Keys, "Run", Batches], Batches] | None = None
 
-    def fetch(
-        self, leaf: Leaf, keys: dict[Scalar, tuple[object, ...]] | None = None
-    ) -> AsyncGenerator[pa.RecordBatch, None]:
+    def fetch(self, leaf: Leaf, keys: Keys | None = None) -> Batches:
         """The fragment's rows, or at least those that have one of the keys as each such value."""
         arguments = self.arguments
         if keys:
@@ -40,6 +44,10 @@ class Run(NamedTuple):
         query = leaf.query(tuple(keys or ()))
         seconds = self.deadline and max(0.001, self.deadline - asyncio.get_running_loop().time())
         batches = leaf.source.run(query, arguments, seconds)
+        if self.fallback and leaf.source.hands_back:
+            batches = self.fallback(leaf, keys or {}, self._replace(arguments=arguments), batches)
+        if self.relay:
+            batches = self.relay(leaf, keys or {}, batches)
         if self.calls is None:
             return batches
         call = Call(query, sum(map(len, keys.values())) if keys else None)
@@ -47,9 +55,7 @@ class Run(NamedTuple):
         return _measured(batches, call)
 
 
-async def _measured(
-    batches: AsyncGenerator[pa.RecordBatch, None], call: Call
-) -> AsyncGenerator[pa.RecordBatch, None]:
+async def _measured(batches: Batches, call: Call) -> Batches:
     start = time.perf_counter()
     try:
         async with aclosing(batches):

@@ -28,6 +28,11 @@ class Source(ABC, Generic[Query]):
 
     translator: Translator[Query]
     """Ready once `describe` has returned."""
+    hands_back = False
+    """Whether `run` may raise `UnsupportedError` before its first batch, as when a check in the query fails.
+
+    The engine then computes the plan from its scans and their filters, which are never handed back.
+    """
 
     def __init__(self, config: SourceConfig) -> None:
         self.config = config
@@ -49,6 +54,10 @@ class Source(ABC, Generic[Query]):
         Closing or cancelling the generator stops the work and frees the connection. The source is told to
         give up after `seconds`, which is a `DeadlineError`. Any other failure is a `SourceError`.
         """
+
+    async def outdated(self) -> bool:
+        """Whether what `describe` told no longer holds, so that it must be asked again."""
+        return False
 
     async def doubts(self) -> list[str]:
         """For `check`, where there is no schema: the references that no sampled row has."""
