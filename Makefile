@@ -4,7 +4,7 @@ BIN := .venv/bin
 SERVICES := $(BIN)/python -m tools.services
 MAKEFLAGS += --no-print-directory
 
-.PHONY: demo test lint services services-stop services-erase services-uninstall clinic
+.PHONY: demo test lint conformance services services-stop services-erase services-uninstall clinic benchmark
 
 demo: .venv/installed
 	$(BIN)/mediator demo $(ARGS)
@@ -18,6 +18,9 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
+conformance: .venv/installed-dev
+	@$(SERVICES) run $(BIN)/python -m tools.conformance $(ARGS)
+
 services: .venv/installed-dev
 	@$(SERVICES) start
 
@@ -26,6 +29,9 @@ services-stop services-erase services-uninstall: .venv/installed-dev
 
 clinic: services
 	@$(BIN)/python -m mediator.clinic --urls .services/urls.json
+
+benchmark: .venv/installed-dev
+	@$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=...")'

@@ -1,0 +1,1 @@
+"""The mediator against Ontop, Trino and native queries. See README.md."""

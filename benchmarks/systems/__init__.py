@@ -1,0 +1,1 @@
+"""What is measured: each module starts one system and asks it queries."""

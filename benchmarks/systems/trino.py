@@ -1,0 +1,128 @@
+"""One Trino node with a catalogue for each source, asked through its HTTP protocol."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+from urllib.parse import urlsplit
+
+import orjson
+
+from benchmarks import answers
+from benchmarks.client import Connection, Failure, request
+from benchmarks.queries import Graph, Native, Query, Source
+from benchmarks.systems.base import START_SECONDS, Reply, Running, System, served
+from benchmarks.systems.ontop import JDBC_OPTIONS
+from tools.services import programs
+from tools.services.system import HOST, free_port, write_private
+
+# Those of Trino's deployment guide that bear on speed.
+_JAVA_OPTIONS = (
+    "-Xms4g -Xmx4g -XX:G1HeapRegionSize=32M -XX:ReservedCodeCacheSize=512M "
+    "-XX:PerMethodRecompilationCutoff=10000 -XX:PerBytecodeRecompilationCutoff=10000 "
+    "-Djdk.attach.allowAttachSelf=true -Djdk.nio.maxCachedBufferSize=2000000 -Dfile.encoding=UTF-8"
+)
+_HEADERS = {"X-Trino-User": "benchmark"}
+
+
+def server(graph: Graph, folder: Path) -> System:
+    @asynccontextmanager
+    async def start() -> AsyncIterator[Running]:
+        prefix = programs.from_conda("trino", "trino-server")
+        installed, home, port = prefix / "opt" / "trino-server", folder / "trino", free_port()
+        _configure(graph, installed, home, port)
+        command = [str(prefix / "lib" / "jvm" / "bin" / "java"), *_JAVA_OPTIONS.split()]
+        command += ["-cp", f"{installed}/lib/*", f"-Dconfig={home}/config.properties"]
+        command += [f"-Dlog.levels-file={home}/log.properties", "io.trino.server.TrinoServer"]
+        async with served(command, port, folder / "trino.log", client=_Client) as running:
+            await _wait_for_worker(running)
+            yield running
+
+    return System("trino", start, language="trino", jvm=True)
+
+
+def _configure(graph: Graph, installed: Path, home: Path, port: int) -> None:
+    def write(name: str, settings: Mapping[str, object]) -> None:
+        write_private(home / name, "".join(f"{key}={value}\n" for key, value in settings.items()))
+
+    shutil.rmtree(home, ignore_errors=True)
+    for name in ("catalog", "plugin"):
+        (home / name).mkdir(parents=True)
+    for source in graph.sources:
+        (home / "plugin" / source.kind).symlink_to(installed / "plugin" / source.kind)
+        write(f"catalog/{source.kind}.properties", {"connector.name": source.kind} | _catalogue(source))
+    write("log.properties", {"io.trino": "WARN", "io.airlift": "WARN", "org.mongodb": "WARN"})
+    settings = {
+        "coordinator": "true",
+        "node.environment": "benchmark",
+        "node.bind-ip": HOST,
+        "node.internal-address": HOST,
+        "http-server.http.port": port,
+        "http-server.log.enabled": "false",
+        "discovery.uri": f"http://{HOST}:{port}",
+        "plugin.dir": home / "plugin",
+        "catalog.config-dir": home / "catalog",
+        "query.max-memory-per-node": "2500MB",
+        "enable-large-dynamic-filters": "true",
+    }
+    write("config.properties", settings)
+
+
+def _catalogue(source: Source) -> dict[str, object]:
+    url = urlsplit(source.url)
+    if source.kind == "mongodb":
+        return {"mongodb.connection-url": source.url, "mongodb.cursor-batch-size": 10_000}
+    database = url.path if source.kind == "postgresql" else ""  # MySQL's databases are Trino's schemas
+    return {
+        "connection-url": f"jdbc:{url.scheme}://{url.hostname}:{url.port}{database}{JDBC_OPTIONS[url.scheme]}",
+        "connection-user": url.username,
+        "connection-password": url.password,
+        "metadata.cache-ttl": "1h",
+        "domain-compaction-threshold": 10_000,  # a join's keys reach the source as a list, not a range
+    }
+
+
+async def _wait_for_worker(running: Running) -> None:
+    nodes = Query(
+        "", {"trino": Native("SELECT count(*) FROM system.runtime.nodes CROSS JOIN UNNEST(ARRAY[1])")}
+    )
+    async with asyncio.timeout(START_SECONDS), running.client() as client:
+        while True:
+            try:
+                await client.ask(nodes)
+                return
+            except Failure:
+                await asyncio.sleep(0.5)
+
+
+class _Client:
+    def __init__(self, port: int) -> None:
+        self._connection = Connection(port)
+
+    async def ask(self, query: Query, keep: bool = False) -> Reply:
+        native, port = query.natives["trino"], self._connection.port
+        rows: list[Any] = []
+        began = perf_counter()
+        page = await self._page(request("POST", port, "/v1/statement", _HEADERS, native.statement))
+        while "nextUri" in page:
+            page = await self._page(request("GET", port, urlsplit(page["nextUri"]).path, _HEADERS))
+            rows += page.get("data", ())
+        seconds = perf_counter() - began
+        return Reply(seconds, seconds, lambda: answers.from_records(rows, native))
+
+    async def _page(self, message: bytes) -> Any:
+        """The protocol has to be parsed to be followed, which takes microseconds for these answers."""
+        body = bytearray()
+        response = await self._connection.send(message, body.extend)
+        if response.status != 200:
+            raise Failure(f"{response.status} {body.decode(errors='replace')}")
+        page = orjson.loads(body)
+        if "error" in page:
+            raise Failure(page["error"]["message"])
+        return page
+
+    async def close(self) -> None:
+        self._connection.close()
