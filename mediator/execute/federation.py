@@ -37,7 +37,9 @@ class Federation:
     def __init__(self, output: Output, sources: Mapping[str, Source[Any]]) -> None:
         root, header = at_least_one(output.node, output.header)
         nodes = list(root.walk())
-        self.leaves: dict[Node, Leaf] = {node: Leaf(node, sources[node.source]) for node in nodes if isinstance(node, Fragment)}
+        self.leaves: dict[Node, Leaf] = {
+            node: Leaf(node, sources[node.source]) for node in nodes if isinstance(node, Fragment)
+        }
         self.values = [node for node in dict.fromkeys(nodes) if isinstance(node, Rows)]
         tables = (*self.leaves, *(node for node in self.values if node is not UNIT))
         self.names: dict[Node, str] = {node: f"input{number}" for number, node in enumerate(tables, 1)}
@@ -72,7 +74,10 @@ class _Gathering:
         self.error: BaseException | None = None
         self._federation = federation
         self._run = run
-        inputs: list[Fragment | Rows] = [*(leaf.fragment for leaf in federation.leaves.values()), *federation.values]
+        inputs: list[Fragment | Rows] = [
+            *(leaf.fragment for leaf in federation.leaves.values()),
+            *federation.values,
+        ]
         self._spools: dict[Node, Spool] = {node: Spool(schema_of(node.header)) for node in inputs}
         self._expected: dict[Node, float] = {node: len(node.rows) for node in federation.values}
         self._done: set[Node] = set(federation.values)

@@ -48,9 +48,9 @@ def _transforms(
 async def load(config: Config, sources: dict[str, Source[Any]]) -> Loaded:
     """Adds the ontology to `sources`. An unreadable file raises; what doesn't fit a source is listed."""
     rules, ontology = await asyncio.to_thread(_read_files, config)
-    if ontology.triples:
+    if ontology.triples and ONTOLOGY not in sources:
         sources[ONTOLOGY] = RdfSource(SourceConfig(ONTOLOGY, "rdf"), ((*x, None) for x in ontology.triples))
-    mapped = dict.fromkeys(table for rule in rules for table in tables_of(rule))
+    mapped = {table: rule for rule in reversed(rules) for table in tables_of(rule)}
     described: dict[LogicalTable, Table | MappingError] = {}
     transforms: dict[tuple[Table, str], KeyTransform] = {}
 
@@ -73,24 +73,19 @@ async def load(config: Config, sources: dict[str, Source[Any]]) -> Loaded:
     schema = Schema(
         {x: table for x, table in described.items() if isinstance(table, Table)}, transforms, zones
     )
-    sound = [rule for rule in rules if _is_sound(rule, described, schema, errors)]
+    for logical, table in described.items():
+        if isinstance(table, MappingError):
+            errors.append(MappingError(f"{mapped[logical].origin}: source '{logical.source}': {table}"))
+    sound = [rule for rule in rules if _is_sound(rule, schema, errors)]
     sound += (rule for result in results if isinstance(result, list) for rule in result)
     return Loaded(
         VirtualGraph(sound, schema, ontology), list({str(error): error for error in errors}.values())
     )
 
 
-def _is_sound(
-    rule: Rule,
-    described: Mapping[LogicalTable, Table | MappingError],
-    schema: Schema,
-    errors: list[MediatorError],
-) -> bool:
-    for logical in tables_of(rule):
-        if isinstance(table := described.get(logical), MappingError):
-            errors.append(MappingError(f"{rule.origin}: source '{logical.source}': {table}"))
-        if not isinstance(table, Table):
-            return False
+def _is_sound(rule: Rule, schema: Schema, errors: list[MediatorError]) -> bool:
+    if not all(logical in schema.tables for logical in tables_of(rule)):
+        return False
     try:
         instantiate(rule, schema)
     except MappingError as error:

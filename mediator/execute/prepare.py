@@ -31,7 +31,7 @@ class Prepared(NamedTuple):
 
 class Preparer:
     def __init__(self, graph: VirtualGraph, services: Services, runtime: Runtime) -> None:
-        self._graph = graph
+        self.graph = graph
         self._services = services
         self._runtime = runtime
         self._cache: PlanCache[Prepared] = PlanCache()
@@ -82,7 +82,7 @@ class Preparer:
         graph: Variable | None = None,
     ) -> Prepared:
         select = descriptions(query) if query.form == "DESCRIBE" else query.select
-        context = Context(self._graph, constants, self._services, unfold, dataset, graph, work=work)
+        context = Context(self.graph, constants, self._services, unfold, dataset, graph, work=work)
         plan = plan_select(select, context, self.supports, any_row=query.form == "ASK")
         constants.trace.close()
         variables = tuple(variable.name.lstrip(".") for variable in select.variables)

@@ -24,6 +24,8 @@ class Field:
     """Whatever else the source's own translator needs, such as a declared type or a collation."""
     computed: bool = False
     """Whether `name` is a native expression, with `ROW` standing for the table's alias."""
+    common: float | None = None
+    """The share of rows that a query's constant keeps, where that is more than one in `distinct`."""
     valid: Field | None = None
     """A boolean field, true where this one has a value that RDF can hold (not a date of 'infinity', say)."""
 
@@ -62,6 +64,10 @@ class Table(ABC):
         Where each value has a type of its own, the field is of type TERM. With `as_text`, the caller
         needs lexical forms only, and such a field is of type TEXT. A field of one type ignores `as_text`.
         """
+
+    def field_for(self, reference: str, datatype: str) -> Field:
+        """The field for literals of a datatype. Values that each have their own type may be respelt to fit."""
+        return self.field(reference, True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from math import prod
 
 from mediator.plan import scalars as s
+from mediator.plan.catalogue import Field
 from mediator.plan.nodes import (
     Binary,
     Closure,
@@ -19,7 +20,7 @@ from mediator.plan.nodes import (
     Union,
     flatten,
 )
-from mediator.plan.parameters import Const
+from mediator.plan.parameters import Const, Param
 from mediator.plan.scalars import Column, Op, Scalar
 
 _USUAL_LIST = 25
@@ -85,6 +86,9 @@ class Estimator:
             return 0.0 if condition == s.FALSE else 0.9
         match condition.name:
             case "same" | "=":
+                match condition.args:
+                    case (Column(field=Field(common=float(share))), Const() | Param()):
+                        return share
                 return 1 / max(map(self.distinct, condition.args))
             case "one_of" | "IN":
                 return min(1.0, _USUAL_LIST / self.distinct(condition.args[0]))

@@ -129,6 +129,10 @@ class Layout:
                 arms[slot].append((recipe.when, part))
             if self._tagged:
                 arms[-1].append((recipe.when, Const(index + 1, INT)))
+        if self._tagged and binding.certain:
+            tags = [s.args_of(when, "same") for when, _ in arms[-1]]
+            if all(pair == (*tags[0][:1], tag) for pair, (_, tag) in zip(tags, arms[-1], strict=True)):
+                arms[-1] = [(when, tags[0][0]) for when, _ in arms[-1]]
         return [
             own[0][1]
             if binding.certain and len(own) == len(binding.recipes) and len({value for _, value in own}) == 1

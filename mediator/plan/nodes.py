@@ -324,4 +324,14 @@ def conjoin(roots: Iterable[Node], conditions: Iterable[Scalar] = ()) -> Node:
 
 
 def is_empty(root: Node) -> bool:
-    return isinstance(root, Filter | Join) and FALSE in root.conditions
+    """Whether the plan plainly has no row."""
+    match root:
+        case Filter() | Join():
+            return FALSE in root.conditions
+        case Group() if not root.keys:
+            return False
+        case Exists(mode="semi") if is_empty(root.right):
+            return True
+        case Unary() | Binary() | Closure():
+            return is_empty(root.inputs[0])
+    return isinstance(root, Union) and all(map(is_empty, root.inputs))

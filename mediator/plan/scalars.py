@@ -120,14 +120,15 @@ def is_null(scalar: Scalar) -> bool:
 
 def required(scalar: Scalar) -> set[Scalar]:
     """The scalar and those parts of it that make it NULL when they are."""
-    if isinstance(scalar, Op) and scalar.name not in _LENIENT:
+    # In SQL, NULL is not among no values, rather than unknown.
+    if isinstance(scalar, Op) and scalar.name not in _LENIENT and scalar.name not in ("one_of", "IN"):
         return {scalar}.union(*map(required, scalar.args))
     return {scalar}
 
 
 def present(conditions: Iterable[Scalar]) -> set[Scalar]:
     """Scalars that are not NULL where all the conditions are true."""
-    return set().union(*(required((args_of(c, "bound") or (c,))[0]) for c in conditions))
+    return set().union(*(required((args_of(c, "bound") or args_of(c, "one_of") or (c,))[0]) for c in conditions))
 
 
 def conjuncts(condition: Scalar) -> tuple[Scalar, ...]:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Set
 from itertools import combinations
 
 from mediator.plan import scalars as s
-from mediator.plan.nodes import UNIT, Filter, Fragment, Join, Node, Rows, Scan, Slice, Union, select
+from mediator.plan.nodes import UNIT, Filter, Fragment, Group, Join, Node, Rows, Scan, Slice, Union, select
 from mediator.plan.rewrite.push_filters import push_hints
 from mediator.plan.rewrite.push_slices import push_slice
+from mediator.plan.rewrite.split_aggregates import split_aggregates
 from mediator.plan.scalars import Column, Scalar
 
 Capabilities = Callable[[str, Node], bool]
@@ -52,6 +53,8 @@ class _Splitter:
             return whole
         if isinstance(node, Slice) and (pushed := push_slice(node)):
             return self.place(pushed)
+        if isinstance(placed, Group) and not isinstance(placed.input, Fragment):
+            return split_aggregates(placed, self._together) or placed
         return placed
 
     def _together(self, node: Node) -> Fragment | None:
@@ -96,7 +99,7 @@ class _Splitter:
             parts, conditions = [merged[0]], merged[1]
         while len(parts) > 1:
             for pair in combinations(parts, 2):
-                last = len(parts) == 2 and not conditions
+                last = (len(parts) == 2 and not conditions) or s.FALSE in conditions
                 if merged := self._merge(list(pair), conditions, linked=not last):
                     parts, conditions = [merged[0], *(part for part in parts if part not in pair)], merged[1]
                     break

@@ -44,12 +44,15 @@ class RdfSource(Source[SqlQuery]):
         super().__init__(config)
         self.translator = SqlTranslator(DuckDb())
         self._quads = quads
+        self._rules: list[Rule] | None = None
         self._tables: dict[LogicalTable, Table] = {}
         self._columns: dict[str, list[object]] = {"part": [], "s": [], "o": [], "g": []}
         self._database: Database | None = None
 
     async def rules(self) -> list[Rule]:
-        return await asyncio.to_thread(self._partition)
+        if self._rules is None:
+            self._rules = await asyncio.to_thread(self._partition)
+        return self._rules
 
     def _partition(self) -> list[Rule]:
         quads = dict.fromkeys(read_rdf(self.config.path) if self.config.path else self._quads or ())

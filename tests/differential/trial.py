@@ -80,6 +80,8 @@ async def try_world(placement, seed, folder, urls, *, push_down=True, shapes=ran
     verdicts, differences = Counter(), []
     with stored(world, folder, urls) as config:
         async with opened(config) as engine:
+            for table in engine.preparer.graph.schema.tables.values() if seed % 2 else ():
+                table.rows = world.random.choice([5, 3000, 1e6])  # wrong estimates lead to other plans
             if not push_down:
                 engine.preparer.supports = lambda _, node: isinstance(node, Scan)
             graph = Table(tuple("spog"), await rows_of(await engine.materialize()))

@@ -161,7 +161,7 @@ class Evaluation:
             values = [frozenset(item for item in row.items() if not item[0].hidden) for row in rows]
         else:
             values = [value for row in rows if (value := self.value(one.argument, row, graph))]
-            if len(values) < len(rows) and one.function in ("SUM", "AVG"):
+            if len(values) < len(rows) and one.function not in ("COUNT", "SAMPLE"):
                 return None
         values = list(dict.fromkeys(values)) if one.distinct else values
         if one.function == "COUNT":

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from mediator.errors import suggest
 from mediator.mapping.files import Place, read_text
 from mediator.mapping.model import LogicalTable
+from mediator.mapping.obda.columns import with_plain_columns
 from mediator.mapping.obda.target import parse_target
 from mediator.mapping.triples_maps import Statement, TriplesMap
 from mediator.terms.vocabulary import OWL, RDF, RDFS, XSD
@@ -99,10 +100,11 @@ def _triples_maps(entry: _Entry, source: str, prefixes: dict[str, str], base: st
             first = next(iter(entry.fields.values()))[0]
             raise first._replace(part=part).error(f"the {label} is missing")
     place = entry.fields["target"][0]._replace(part=part)
-    table = LogicalTable(source, query=texts["source"])
+    target, query = with_plain_columns(texts["target"], texts["source"])
+    table = LogicalTable(source, query=query)
     return [
         TriplesMap(
             source, place.path, (), [table], [subject], (), [Statement([predicate], value, graphs, place)]
         )
-        for subject, predicate, value, graphs in parse_target(texts["target"], prefixes, base, place)
+        for subject, predicate, value, graphs in parse_target(target, prefixes, base, place)
     ]

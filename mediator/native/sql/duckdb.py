@@ -10,6 +10,7 @@ from typing import ClassVar
 import orjson
 
 from mediator.native.sql.dialect import STANDARD, Dialect, Form, as_text, each
+from mediator.native.sql.duckdb_terms import few_terms, quick_test
 from mediator.native.sql.scalars import Scope
 from mediator.plan import conversions, regexes
 from mediator.plan import scalars as s
@@ -206,6 +207,8 @@ class DuckDb(Dialect):
     }
     sort_keys: ClassVar = dict.fromkeys(f"{_ORDERED} int decimal double binary".split(), "{0}")
 
+    fence = " OFFSET 0"
+
     def parameter(self, value: Fixed, scope: Scope) -> str:
         if value.type.name in ("decimal", "numeric", "double", "date", "time", "timestamp", "instant"):
             # The driver would round a wide decimal, and read NaN as NULL and 9999-12-31 as infinity.
@@ -216,15 +219,19 @@ class DuckDb(Dialect):
         return f"CAST({sql} AS {self.type_name(type)})"
 
     def fallback(self, op: Op, scope: Scope) -> str:
-        return _call(op, scope)
+        quick = quick_test(op, scope)
+        return f"COALESCE({quick}, {_call(op, scope)})" if quick else _call(op, scope)
 
     def fallback_aggregate(self, aggregate: Aggregate, scope: Scope) -> str:
         assert aggregate.argument
-        terms = f"list({'DISTINCT ' * aggregate.distinct}{_term(aggregate.argument, scope)})"
+        function, every = aggregate.function, _term(aggregate.argument, scope)
+        few = few_terms(aggregate, scope)
+        terms = few or f"list({'DISTINCT ' * aggregate.distinct}{every})"
         separator = scope.write(Const(aggregate.separator, TEXT))
-        return _from_term(
-            f"sparql_aggregate('{aggregate.function}', {terms}, {separator})", aggregate.type, scope
-        )
+        if few and function == "AVG":
+            total = f"sparql_aggregate('SUM', {terms}, '')"
+            return f"sparql('/', [{total}, '{xsd.INTEGER} ' || COUNT({every})])"
+        return _from_term(f"sparql_aggregate('{function}', {terms}, {separator})", aggregate.type, scope)
 
     def fallback_sort_key(self, value: Scalar, scope: Scope) -> str:
         return _call(Op("sort_key", (value,), BINARY), scope)

@@ -40,6 +40,9 @@ _ENCODE = (
     " ELSE regexp_replace(upper(encode(convert_to(c, 'UTF8'), 'hex')), '..', '%\\&', 'g') END, '' ORDER BY n)"
     " FROM unnest(string_to_array({0}, NULL)) WITH ORDINALITY AS chars(c, n)) END"
 )
+_FINITE = "{0} > '-infinity' AND {0} < 'infinity'"
+VALID = {"decimal": "{0} < 'NaN'", **dict.fromkeys(("numeric", "date", "timestamp", "instant"), _FINITE)}
+"""By type name, the test for a value that the datatype has too."""
 _OUTPUTS = {
     "decimal": "NULLIF({0}::numeric, 'NaN')",
     "numeric": "trim_scale({0})::text",
@@ -111,7 +114,7 @@ def _double(operator: str) -> Form:
     if operator == "/":
         tiny = "WHEN abs({0}::numeric) < 2.5e-324 * abs({1}::numeric) THEN 0 "
     return (
-        f"CASE WHEN {usual} THEN {exactly} {by_zero}{tiny}"
+        f"CASE WHEN {usual} OR {{1}} = 'NaN' THEN {exactly} {by_zero}{tiny}"
         f"WHEN {size} BETWEEN 1.79769313486231e308 AND 1e1000 THEN {sign} * 'Infinity'::float8 "
         f"ELSE {exactly} END"
     )
@@ -219,6 +222,12 @@ class PostgreSql(Dialect):
         """Without ICU, the server's changes of case are not Unicode's."""
         if not has_icu:
             self.forms = {key: form for key, form in self.forms.items() if key[0] not in ("LCASE", "UCASE")}
+
+    def stored(self, field: Field, alias: str) -> str:
+        column = super().stored(field, alias)
+        if field.many and (valid := VALID.get(field.type.name)) and not field.native:
+            return f"ARRAY(SELECT v FROM unnest({column}) AS u(v) WHERE {valid.format('v')})"
+        return column
 
     def read(self, field: Field, stored: str) -> str:
         if not field.native:

@@ -64,6 +64,8 @@ def compare(operator: str, a: Recipe, b: Recipe) -> Binding:
         return settled(same_term(a, b))
     if s.is_fixed(a.value) and s.is_fixed(b.value):
         return generic(operator, a, b)
+    if operator != "=" and a.kind != b.kind and not (a.general or b.general) and (is_string(a.kind) or is_string(b.kind)):
+        return UNBOUND
     x, y = typed(a), typed(b)
     if x is None or y is None:
         return generic(operator, a, b)

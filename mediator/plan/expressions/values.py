@@ -37,6 +37,11 @@ _RESULT_KINDS = {
     }.items()
     for name in names.split()
 }
+_OF_STRINGS = {
+    *("REGEX", "REPLACE", "CONTAINS", "STRSTARTS", "STRENDS", "STRBEFORE", "STRAFTER", "STRLEN", "SUBSTR"),
+    *("LCASE", "UCASE", "CONCAT", "ENCODE_FOR_URI", "LANGMATCHES"),
+}
+_OF_VALUES = {*"+-*/", "NEGATE", "PLUS", "ABS", "CEIL", "FLOOR", "ROUND", "YEAR", "MONTH", "DAY", "HOURS", "MINUTES"}
 _RESULT_TYPES = {xsd.BOOLEAN: BOOL, xsd.INTEGER: INT, xsd.DOUBLE: DOUBLE}
 
 
@@ -132,10 +137,20 @@ def fold(function: str, arguments: Sequence[Recipe]) -> Binding:
     return single(fixed_term(value)) if value else UNBOUND
 
 
+def _may_accept(function: str, first: Recipe) -> bool:
+    if first.general:
+        return True
+    if function in _OF_STRINGS:
+        return is_string(first.kind)
+    return function not in _OF_VALUES or (first.kind.startswith(xsd.XSD) and first.kind != xsd.STRING)
+
+
 def generic(function: str, *arguments: Recipe) -> Binding:
     """The function as the reference evaluator defines it. A source may know it; the local engine does."""
     if function not in s.VOLATILE and all(s.is_fixed(recipe.value) for recipe in arguments):
         return fold(function, arguments)
+    if arguments and not _may_accept(function, arguments[0]):
+        return UNBOUND
     kind = _RESULT_KINDS.get(function, ANY_LITERAL)
     type = TERM if kind == ANY_LITERAL else _RESULT_TYPES.get(kind, TEXT)
     return result(kind, Op(function, tuple(map(operand, arguments)), type))

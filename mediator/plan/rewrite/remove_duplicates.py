@@ -5,7 +5,9 @@ from functools import partial
 
 from mediator.plan import scalars as s
 from mediator.plan.branches import ONE, Branch, collapse, deduplicate, partition
+from mediator.plan.estimates import Estimator
 from mediator.plan.nodes import Exists, Group, Node, Slice, flatten, select
+from mediator.plan.recipes import Binding, from_parts
 from mediator.plan.scalars import Column, Op, Scalar
 from mediator.plan.uniqueness import follows, spread, told_by
 
@@ -29,42 +31,75 @@ def _exports(scalar: Scalar, part: Node, known: set[Scalar]) -> Iterator[Scalar]
 def _distinct(branch: Branch) -> Branch:
     parts, conditions = flatten(branch.node)
     known = told_by(branch.bindings)
-    repeating = spread(parts, conditions, known)
-    if not repeating:
+    if not (repeating := spread(parts, conditions, known)):
         return branch
-    outputs = [x for binding in branch.bindings.values() for r in binding.recipes for x in (*r.parts, r.when)]
-    shrunk = branch
-    tests: list[tuple[Node, tuple[Scalar, ...]]] = []
-    for part in repeating:
-        own = [c for c in conditions if c.columns and c.columns <= part.columns]
-        conditions = [c for c in conditions if c not in own]
-        links = [c for c in conditions if c.columns & part.columns]
-        linked = [c for _, earlier in tests for c in earlier]
-        exports = dict.fromkeys(
-            x for used in (*outputs, *links, *linked) for x in _exports(used, part, known)
-        )
-        if len(parts) == 1 or not all(follows(x, known) for x in exports):
-            return deduplicate(branch)
-        parts.remove(part)
-        if (
-            not s.columns_of((*outputs, *linked)) & part.columns
-            and len(s.columns_of(links) - part.columns) == 1
-        ):
-            conditions = [c for c in conditions if c not in links]
-            tests.append((select([part], own), tuple(links)))
-            continue
-        keys = {x: Column(x.type) for x in exports}
-        rows = select([part], own)
-        parts.append(
-            Group(rows, {column: x for x, column in keys.items()}, {}) if keys else Slice(rows, limit=ONE)
-        )
+    if len(parts) == 1:
+        return deduplicate(branch)
+    estimator = Estimator(branch.node)
+    join = _Join(branch, parts, conditions, known)
+    left = [part for part in repeating if not join.test_only(part)]
+    sizes = {part: estimator.rows(select([part], join.own(part))) for part in left}
+    if estimator.rows(branch.node) <= sum(sizes.values()):
+        return deduplicate(join.branch()) if left else join.branch()
+    left = [part for part in left if not join.thin_out(part)]
+    return deduplicate(join.branch()) if left else join.branch()
+
+
+class _Join:
+    """A join whose parts are freed of duplicates one by one, before they can multiply each other's."""
+
+    def __init__(self, branch: Branch, parts: list[Node], conditions: list[Scalar], known: set[Scalar]) -> None:
+        self._bindings = branch.bindings
+        self._parts = parts
+        self._conditions = conditions
+        self._known = known
+        self._tests: list[tuple[Node, tuple[Scalar, ...]]] = []
+
+    def branch(self) -> Branch:
+        node = select(self._parts, self._conditions)
+        for right, conditions in self._tests:
+            node = Exists(node, right, conditions, "semi")
+        return Branch(node, self._bindings)
+
+    def own(self, part: Node) -> list[Scalar]:
+        return [c for c in self._conditions if c.columns and c.columns <= part.columns]
+
+    def _links(self, part: Node) -> list[Scalar]:
+        return [c for c in self._conditions if c.columns & part.columns and not c.columns <= part.columns]
+
+    def _used_later(self) -> list[Scalar]:
+        recipes = (recipe for binding in self._bindings.values() for recipe in binding.recipes)
+        return [*(x for r in recipes for x in (*r.parts, r.when)), *(c for _, on in self._tests for c in on)]
+
+    def _take(self, part: Node) -> Node:
+        own = self.own(part)
+        self._parts.remove(part)
+        self._conditions = [c for c in self._conditions if c not in own]
+        return select([part], own)
+
+    def test_only(self, part: Node) -> bool:
+        """Makes a semi-join of a part that gives no column to the result and is joined to just one other."""
+        links = self._links(part)
+        partners = [other for other in self._parts if other is not part and s.columns_of(links) & other.columns]
+        if len(partners) != 1 or s.columns_of(self._used_later()) & part.columns:
+            return False
+        self._tests.append((self._take(part), tuple(links)))
+        self._conditions = [c for c in self._conditions if c not in links]
+        return True
+
+    def thin_out(self, part: Node) -> bool:
+        """Keeps a part's distinct contributions. Tells whether it then repeats no solution."""
+        used = (*self._used_later(), *self._links(part))
+        keys = {x: Column(x.type) for scalar in used for x in _exports(scalar, part, self._known)}
+        rows = self._take(part)
+        self._parts.append(Group(rows, {column: x for x, column in keys.items()}, {}) if keys else Slice(rows, limit=ONE))
         moved = partial(s.substitute, replacements=keys)
-        known.update(keys.values())
-        conditions = list(map(moved, conditions))
-        tests = [(right, tuple(map(moved, earlier))) for right, earlier in tests]
-        shrunk = shrunk.rewrite(shrunk.node, moved)
-    node = select(parts, conditions)
-    for right, earlier in tests:
-        node = Exists(node, right, earlier, "semi")
-    needed = s.columns_of(x for binding in shrunk.bindings.values() for x in binding.scalars)
-    return Branch(node, shrunk.bindings) if needed <= node.columns else deduplicate(branch)
+        self._conditions = list(map(moved, self._conditions))
+        self._tests = [(right, tuple(map(moved, on))) for right, on in self._tests]
+        self._bindings = {
+            variable: Binding.of(
+                (from_parts(r.kind, r.skeleton, map(moved, r.parts), moved(r.when)) for r in binding.recipes), binding.certain
+            )
+            for variable, binding in self._bindings.items()
+        }
+        return all(follows(x, self._known) for x in keys)

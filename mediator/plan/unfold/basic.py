@@ -25,7 +25,9 @@ EVERY_GRAPH = Variable(".graph of quad")
 
 
 def _is_default(graph: Recipe | None) -> s.Scalar:
-    return s.TRUE if graph is None else same_term(graph, constant(DEFAULT_GRAPH))
+    if graph is None or graph.general:  # only a source of RDF has a general one, and it names its graphs
+        return s.FALSE if graph else s.TRUE
+    return same_term(graph, constant(DEFAULT_GRAPH))
 
 
 def _among(graph: Recipe | None, names: Sequence[str]) -> s.Scalar:

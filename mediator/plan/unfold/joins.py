@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import TypeAlias
 
 from mediator.plan import scalars as s
-from mediator.plan.branches import Bindings, Branch, collapse, join, split_on_bound
+from mediator.plan.branches import Bindings, Branch, collapse, join, partition, split_on_bound
 from mediator.plan.equality import array, one_of
 from mediator.plan.layout import form_of
 from mediator.plan.nodes import Rows
@@ -107,9 +107,10 @@ def _distribute(a: Factor, b: Factor, tidy: Tidy, spare: int) -> Factor | None:
         return None
     product = tidy([x for left in a for right in b for x in _join_pair(left, right)])
     if len(product) > 1:
-        one_source = all(len(branch.sources) <= 1 for branch in product)
+        # Branches that overlap are better freed of their duplicates before the join than after it.
+        worthwhile = all(len(x.sources) <= 1 for x in product) and len(partition(product)) == len(product)
         if (
-            _cost(product) > _cost(a) + _cost(b) + spare * one_source
+            _cost(product) > _cost(a) + _cost(b) + spare * worthwhile
             or len(product) > len(a) + len(b) + spare
         ):
             return None

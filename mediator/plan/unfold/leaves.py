@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
+from mediator.errors import ServiceRefusedError
 from mediator.plan import scalars as s
 from mediator.plan.branches import EMPTY_SOLUTION, Branch
 from mediator.plan.nodes import Rows, Scan
 from mediator.plan.parameters import Const, Param
-from mediator.plan.recipes import ANY, Binding, Recipe, constant, single
+from mediator.plan.recipes import ANY, Binding, Recipe, single
 from mediator.plan.rewrite.remove_duplicates import remove_duplicates
 from mediator.plan.scalars import Column
 from mediator.plan.unfold.basic import unfold_basic
 from mediator.plan.unfold.context import Context
-from mediator.plan.unfold.joins import Factor, join_all
+from mediator.plan.unfold.joins import Factor
 from mediator.sparql import algebra as a
 from mediator.sparql.scope import certain, in_scope
 from mediator.terms.term import Term, iri
@@ -47,28 +48,15 @@ def _table(kinds: dict[a.Variable, str], rows: list[list[Recipe]]) -> Branch:
 
 
 def unfold_service(service: a.Service, context: Context) -> Factor:
-    """With a variable for the endpoint, a branch for each one that may be called."""
+    """Where a SILENT call fails, the query is planned again without it."""
+    if isinstance(service.endpoint, a.Variable):  # where any is listed, each has by now been put in for it
+        raise ServiceRefusedError("SERVICE may call no endpoint: none is listed in services under [server]")
     pattern = context.constants.pin_all(service.pattern)
-    if isinstance(service.endpoint, Term):
-        return [_call(service.endpoint.text, pattern, service.silent, context)]
-    return [
-        x
-        for url in context.services.endpoints
-        for x in join_all(
-            [
-                [EMPTY_SOLUTION.bind({service.endpoint: single(constant(iri(url)))})],
-                [_call(url, pattern, service.silent, context)],
-            ]
-        )
-    ]
-
-
-def _call(url: str, pattern: a.Pattern, silent: bool, context: Context) -> Branch:
-    table = context.services.table(url, pattern, silent)
+    table = context.services.table(service.endpoint.text, pattern, service.silent)
     columns = {v: Column(TERM, table.field(v.name, False)) for v in in_scope(pattern) if not v.hidden}
-    always = set() if silent else certain(pattern)
+    always = certain(pattern)
     bindings = {v: Binding.of([Recipe(ANY, x, s.bound(x))], v in always) for v, x in columns.items()}
-    return Branch(Scan(table, tuple(columns.values())), bindings)
+    return [Branch(Scan(table, tuple(columns.values())), bindings)]
 
 
 def active_graphs(context: Context) -> Factor:

@@ -9,7 +9,7 @@ from mediator.errors import MappingError
 from mediator.mapping.model import Condition, LogicalTable, Reference, Rule, Template, TermMap, TermSource
 from mediator.plan import conversions, skeletons
 from mediator.plan import scalars as s
-from mediator.plan.catalogue import Field, Table, ViewField
+from mediator.plan.catalogue import Table, ViewField
 from mediator.plan.constants import Constants
 from mediator.plan.equality import equal
 from mediator.plan.expressions.compiler import Compiler
@@ -77,14 +77,17 @@ class _Row:
             return reads[-1]
         return found[0]
 
-    def _read(self, reference: Reference, as_text: bool, as_key: bool) -> tuple[Scalar, Scalar]:
+    def _read(self, reference: Reference, as_text: bool, as_key: bool, datatype: str = "") -> tuple[Scalar, Scalar]:
         """A value, and the condition that there is one."""
-        found: Field = self._table.field(reference.name, as_text)
+        table = self._table
+        found = table.field_for(reference.name, datatype) if datatype else table.field(reference.name, as_text)
         place = self._view.fields[found.name] if self._view else ViewField(0, found)
         value: Scalar = self._column(place)
         when = s.bound(value) if place.field.nullable else s.TRUE
         if place.field.valid:
             when = self._column(ViewField(place.table, place.field.valid))
+        if as_text and value.type == TERM:
+            value = s.text(value)
         if as_key and (key := self._schema.transforms.get((self._tables[place.table], place.field.name))):
             spelling = (Const(key.prefix, TEXT), Const(key.suffix, TEXT), Const(key.width, INT))
             value = Op("unwrap", (s.text(value), *spelling), INT)
@@ -103,7 +106,8 @@ class _Row:
         if isinstance(source, Term):
             return Const(source.text, TEXT), s.TRUE
         if isinstance(source.value, Reference):
-            return self._read(source.value, as_text, as_key)
+            datatype = source.datatype.text if isinstance(source.datatype, Term) else ""
+            return self._read(source.value, as_text, as_key, datatype)
         return self._fill(source.value, as_key)
 
     def _fill(self, template: Template, as_key: bool) -> tuple[Scalar, Scalar]:

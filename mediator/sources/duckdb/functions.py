@@ -8,6 +8,7 @@ import pyarrow as pa
 from duckdb.func import FunctionNullHandling, PythonUDFType
 
 from mediator.native.sql.duckdb import DuckDb, number_key
+from mediator.native.sql.duckdb_terms import MACROS
 from mediator.plan import conversions
 from mediator.sparql import functions
 from mediator.terms import types
@@ -80,4 +81,4 @@ def install(connection: duckdb.DuckDBPyConnection) -> None:
     add("iri_safe", lambda texts: encode_array(_flat(texts, pa.string())), ["VARCHAR"])
     for type in (types.DOUBLE, types.DATE, types.TIME, types.TIMESTAMP, types.INSTANT):
         add(f"lexical_{type.name}", lexical(type), [DuckDb().type_name(type)])
-    connection.execute("CREATE MACRO term_text(term) AS substr(term, strpos(term, ' ') + 1)")
+    connection.execute("; ".join(f"CREATE MACRO {head} AS {body}" for head, body in MACROS.items()))

@@ -7,13 +7,15 @@ from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
 import asyncpg
+import orjson
 import pyarrow as pa
 
 from mediator.config import SourceConfig
 from mediator.errors import MappingError
+from mediator.mapping.model import LogicalTable
 from mediator.native.sql.postgresql import PostgreSql
 from mediator.native.sql.translator import SqlQuery, SqlTranslator
-from mediator.plan.catalogue import Field
+from mediator.plan.catalogue import Field, Table
 from mediator.plan.parameters import Arguments
 from mediator.sources.pool import Pool
 from mediator.sources.postgresql import catalogue
@@ -126,6 +128,17 @@ class PostgreSqlSource(SqlSource):
                 for x in statement.get_attributes()
             ]
 
+    async def describe(self, wanted: Collection[LogicalTable]) -> dict[LogicalTable, Table | MappingError]:
+        """Views have no statistics, but the server's planner has an estimate."""
+        described = await super().describe(wanted)
+        async with self._connection() as connection:
+            for table in set(described.values()):
+                if isinstance(table, ColumnTable) and not table.opened and table.rows == Table.rows:
+                    with suppress(asyncpg.SyntaxOrAccessError, asyncpg.DataError):
+                        plan = await connection.fetchval(f"EXPLAIN (FORMAT JSON) SELECT FROM {table.sql} AS t")
+                        table.rows = orjson.loads(plan)[0]["Plan"]["Plan Rows"]
+        return described
+
     async def run(
         self, query: SqlQuery, arguments: Arguments, seconds: float | None
     ) -> AsyncGenerator[pa.RecordBatch, None]:
@@ -188,6 +201,7 @@ class PostgreSqlSource(SqlSource):
 
         async def copy() -> None:
             try:
+                await self.ping()  # which gets rid of connections that have died
                 async with self._connection() as connection:
                     sql = await self._with_literals(connection, query, values)
                     await connection.copy_from_query(sql, output=receive, format="csv")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import asyncpg
 
 from mediator.native.sql.dialect import Dialect
+from mediator.native.sql.postgresql import VALID
 from mediator.plan.catalogue import ROW, Field, ForeignKey
 from mediator.sources.sql.tables import ColumnTable, TableName
 from mediator.terms import types
@@ -26,8 +27,6 @@ _TYPES = {
     "bytea": types.BINARY,
 }
 _CONVERTED = {"float4": types.DOUBLE, "oid": types.INT, "money": types.NUMERIC}
-_FINITE = "{0} > '-infinity' AND {0} < 'infinity'"
-_VALID = {"decimal": "{0} < 'NaN'", **dict.fromkeys(("numeric", "date", "timestamp", "instant"), _FINITE)}
 
 NAMES = """
 SELECT n.nspname, c.relname, pg_table_is_visible(c.oid)
@@ -83,8 +82,8 @@ def make_field(name: str, oid: int, modifier: int, collated: bool, known: dict[i
     if native == "numeric" and modifier >= 4:
         type = types.decimal((modifier - 4) >> 16, (modifier - 4) & 0xFFFF)
     field = Field(name, type, many=many, native="" if native in _TYPES and not collated else native)
-    if native in _TYPES and type.name in _VALID and not many:
-        valid = _VALID[type.name].format(Dialect().stored(field, ROW))
+    if native in _TYPES and type.name in VALID and not many:
+        valid = VALID[type.name].format(Dialect().stored(field, ROW))
         return replace(field, valid=Field(valid, BOOL, computed=True))
     return field
 

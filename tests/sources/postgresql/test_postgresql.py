@@ -137,9 +137,9 @@ async def test_a_simple_view_is_opened_and_keeps_its_meaning(tmp_path, url):
 @pytest.mark.parametrize(
     ("mapping", "message"),
     [
-        ({"table": 'rr:tableName "patinets"'}, "line 2.*no table 'patinets'; did you mean 'patients'"),
-        ({"table": 'rr:tableName "patients"', "column": "nmae"}, "line 2.*no column 'nmae' in patients; did you mean 'name'"),
-        ({"table": 'rr:sqlQuery "SELECT nmae FROM patients"'}, 'line 2.*column "nmae" does not exist'),
+        ({"table": 'rr:tableName "patinets"'}, "line 3.*no table 'patinets'; did you mean 'patients'"),
+        ({"table": 'rr:tableName "patients"', "column": "nmae"}, "line 3.*no column 'nmae' in patients; did you mean 'name'"),
+        ({"table": 'rr:sqlQuery "SELECT nmae FROM patients"'}, 'line 3.*column "nmae" does not exist'),
     ],
 )
 async def test_a_misspelt_name_is_told_with_its_place(tmp_path, url, mapping, message):
@@ -172,7 +172,7 @@ async def test_a_server_that_is_down_is_named_and_then_used_again(tmp_path, by_c
         monkeypatch.setattr(adapter, "_FEW_ROWS", 0)
     with services.private(tmp_path, "postgresql") as servers:
         server = servers["postgresql"]
-        run(server.url, "CREATE TABLE t AS SELECT 1 AS id, 2 AS v")
+        run(server.url, "CREATE TABLE t AS SELECT 1 AS id, 2 AS v", "CHECKPOINT")
         async with mapped(tmp_path, server.url) as ask:
             server.stop(crash=True)
             with pytest.raises(SourceError, match="source 'db'") as caught:

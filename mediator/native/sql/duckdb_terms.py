@@ -1,0 +1,81 @@
+"""Quick ways through the usual values of a column of terms. Any other goes to the reference evaluator.
+
+Each macro is NULL for a term that it can't be sure of.
+"""
+
+from mediator.native.sql.scalars import Scope
+from mediator.plan import scalars as s
+from mediator.plan.nodes import Aggregate
+from mediator.plan.parameters import Const
+from mediator.plan.scalars import Op, Scalar
+from mediator.terms import vocabulary as xsd
+from mediator.terms.types import DATE, DOUBLE, TERM, TEXT
+
+_DOUBLE = "regexp_full_match(text, '-?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,2})?')"
+MACROS = {
+    "term_text(term)": "substr(term, strpos(term, ' ') + 1)",
+    "quick_integer(kind, text)": (
+        f"CASE WHEN kind = '{xsd.INTEGER}' AND regexp_full_match(text, '-?[0-9]{{1,18}}') THEN CAST(text AS BIGINT) END"
+    ),
+    "quick_decimal(kind, text)": (
+        f"CASE WHEN kind = '{xsd.DECIMAL}' AND regexp_full_match(text, '-?[0-9]{{1,12}}([.][0-9]{{1,6}})?')"
+        " THEN CAST(CAST(text AS DECIMAL(18, 6)) AS DECIMAL(38, 6)) END"
+    ),
+    "quick_double(kind, text)": f"CASE WHEN kind = '{xsd.DOUBLE}' AND {_DOUBLE} THEN CAST(text AS DOUBLE) END",
+    # Up to 15 digits, different decimals have different doubles, in the same order.
+    "quick_number(kind, text)": (
+        f"CASE WHEN CASE kind WHEN '{xsd.INTEGER}' THEN regexp_full_match(text, '-?[0-9]{{1,15}}')"
+        f" WHEN '{xsd.DECIMAL}' THEN length(text) <= 15 AND regexp_full_match(text, '-?[0-9]+([.][0-9]+)?')"
+        f" WHEN '{xsd.DOUBLE}' THEN {_DOUBLE} END THEN CAST(text AS DOUBLE) END"
+    ),
+    "quick_date(kind, text)": (
+        f"CASE WHEN kind = '{xsd.DATE}' AND regexp_full_match(text, '[1-9][0-9]{{3}}-[0-9]{{2}}-[0-9]{{2}}')"
+        " THEN TRY_CAST(text AS DATE) END"
+    ),
+    "quick_text(kind, text)": f"CASE WHEN kind = '{xsd.STRING}' THEN text END",
+}
+_SEARCHES = {"CONTAINS": "contains", "STRSTARTS": "starts_with", "STRENDS": "ends_with"}
+
+
+def _quick(what: str, value: Scalar, scope: Scope) -> str:
+    if value.type == TERM:
+        return f"quick_{what}({scope.write(s.kind(value))}, {scope.write(s.text(value))})"
+    if (value.type, what) in ((DOUBLE, "number"), (DATE, "date"), (TEXT, "text")):
+        return f"nullif({scope.write(value)}, 'NaN')" if value.type == DOUBLE else scope.write(value)
+    return _quick(what, s.pack(Const(value.type.datatype, TEXT), s.text(value)), scope)
+
+
+def _family(value: Scalar) -> str | None:
+    kind = s.kind(value) if value.type == TERM else Const(value.type.datatype, TEXT)
+    families = {xsd.STRING: "text", xsd.DATE: "date", **dict.fromkeys((xsd.INTEGER, xsd.DECIMAL, xsd.DOUBLE), "number")}
+    return families.get(kind.value, "") if isinstance(kind, Const) else None
+
+
+def quick_test(op: Op, scope: Scope) -> str | None:
+    """A comparison or a search of terms, NULL where the reference evaluator has to decide."""
+    if op.name in _SEARCHES:
+        return f"{_SEARCHES[op.name]}({', '.join(_quick('text', x, scope) for x in op.args)})"
+    if op.name not in ("=", "<", "<="):
+        return None
+    families = {_family(x) for x in op.args} - {None} or {"number"}
+    if len(families) > 1 or not (family := families.pop()):
+        return None
+    return f"({f' {op.name} '.join(_quick(family, x, scope) for x in op.args)})"
+
+
+def few_terms(aggregate: Aggregate, scope: Scope) -> str | None:
+    """A short list of terms whose SUM, MIN or MAX is that of all the group's."""
+    if aggregate.argument is None or aggregate.argument.type != TERM or aggregate.distinct:
+        return None
+    term = scope.write(aggregate.argument)
+    if aggregate.function in ("MIN", "MAX"):
+        quick = [_quick(family, aggregate.argument, scope) for family in ("number", "text", "date")]
+        parts = [f"arg_{aggregate.function.lower()}({term}, {value})" for value in quick]
+    elif aggregate.function in ("SUM", "AVG"):
+        quick = [_quick(name, aggregate.argument, scope) for name in ("integer", "decimal", "double")]
+        texts = (f"CAST(SUM({quick[0]}) AS VARCHAR)", f"CAST(SUM({quick[1]}) AS VARCHAR)", f"lexical_double(SUM({quick[2]}))")
+        parts = [f"'{kind} ' || {text}" for kind, text in zip((xsd.INTEGER, xsd.DECIMAL, xsd.DOUBLE), texts, strict=True)]
+    else:
+        return None
+    rest = " AND ".join(f"{value} IS NULL" for value in quick)
+    return f"list_concat([{', '.join(parts)}], list({term}) FILTER (WHERE {term} IS NOT NULL AND {rest}))"
