@@ -1,6 +1,7 @@
 """`python -m benchmarks [WORKLOAD...]`"""
 
 import argparse
+import signal
 import sys
 from pathlib import Path
 from time import perf_counter
@@ -86,6 +87,7 @@ def _run(name: str, bench: Bench, output: Path) -> bool:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that no server is left
     try:
         sys.exit(main())
     except ServiceError as error:

@@ -60,7 +60,8 @@ async def _empty(kind: str, url: str, name: str) -> None:
     elif kind == "neo4j":
         await _drop_labels(url, f"{name}_")
     else:
-        await _run(url, f"DROP DATABASE IF EXISTS {name}", f"CREATE DATABASE {name}")
+        quiet = ["SET sql_notes = 0"] if kind == "mysql" else []  # asyncmy prints notes
+        await _run(url, *quiet, f"DROP DATABASE IF EXISTS {name}", f"CREATE DATABASE {name}")
 
 
 async def _drop_labels(url: str, prefix: str) -> None:

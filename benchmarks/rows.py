@@ -118,6 +118,12 @@ def geometric_means(queries: Mapping[str, Figures]) -> tuple[Figures, str]:
 def suite(title: str, queries: Mapping[str, Figures], factor: float, slowest: float) -> list[Row]:
     """The geometric mean against Ontop's, and the query on which the mediator does worst."""
     means, note = geometric_means(queries)
+    # A query that is too slow for both says nothing about either.
+    queries = {
+        name: figures
+        for name, figures in queries.items()
+        if not figures.get("mediator") == figures.get("ontop") == "timeout"
+    }
     each = [
         ahead(f"{title}, worst query ({name})", "ms", figures, "ontop", 1 / slowest)
         for name, figures in queries.items()

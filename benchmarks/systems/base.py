@@ -3,7 +3,7 @@
 import asyncio
 import subprocess
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
@@ -13,9 +13,9 @@ import psutil
 
 from benchmarks import answers
 from benchmarks.answers import Answer
-from benchmarks.client import Connection, Failure, sparql_request
+from benchmarks.client import Connection, Failure, request, sparql_request
 from benchmarks.queries import Query
-from tools.services.system import HOST, Command
+from tools.services.system import Command
 
 START_SECONDS = 180
 KEPT_BYTES = 1_000_000_000
@@ -135,7 +135,7 @@ async def served(
     environment: Mapping[str, str] | None = None,
     client: Callable[[int], Client] = SparqlClient,
 ) -> AsyncIterator[Running]:
-    """Runs a server, and enters once its port is open."""
+    """Runs a server, and enters once it responds."""
 
     async def connect() -> Client:
         return client(port)
@@ -143,20 +143,19 @@ async def served(
     began = perf_counter()
     with spawned(command, log, environment) as process:
         async with asyncio.timeout(START_SECONDS):
-            while not await _is_open(port):
+            while not await _responds(port):
                 if process.poll() is not None:
                     raise exit_failure(log)
                 await asyncio.sleep(0.01)
         yield Running(connect, process.pid, port, began)
 
 
-async def _is_open(port: int) -> bool:
-    try:
-        transport, _ = await asyncio.get_running_loop().create_connection(asyncio.Protocol, HOST, port)
-    except ConnectionError:
-        return False
-    transport.close()
-    return True
+async def _responds(port: int) -> bool:
+    """An open port is too little: a server may open it first, and then fail to start."""
+    with closing(Connection(port)) as connection, suppress(ConnectionError, Failure):
+        await connection.send(request("OPTIONS", port, "/sparql", {}), len)
+        return True
+    return False
 
 
 async def finished(command: Command, log: Path, environment: Mapping[str, str] | None = None) -> float:

@@ -54,7 +54,10 @@ def _configure(graph: Graph, installed: Path, home: Path, port: int) -> None:
     for source in graph.sources:
         (home / "plugin" / source.kind).symlink_to(installed / "plugin" / source.kind)
         write(f"catalog/{source.kind}.properties", {"connector.name": source.kind} | _catalogue(source))
-    write("log.properties", {"io.trino": "WARN", "io.airlift": "WARN", "org.mongodb": "WARN"})
+    write(
+        "log.properties",
+        {"io.trino": "WARN", "io.airlift": "WARN", "Bootstrap": "WARN", "org.mongodb": "WARN"},
+    )
     settings = {
         "coordinator": "true",
         "node.environment": "benchmark",
