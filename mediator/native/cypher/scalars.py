@@ -1,0 +1,257 @@
+"""Scalars as Cypher."""
+
+from collections.abc import Callable, Mapping
+from operator import getitem
+
+from mediator.native.cypher import comparisons
+from mediator.native.cypher import stored as t
+from mediator.native.cypher.literals import parsed
+from mediator.native.cypher.statement import Statement, seen
+from mediator.native.cypher.values import ENCODED, Value, as_string, datatype, switch, typed, unless_null
+from mediator.native.query import UnsupportedError
+from mediator.plan import regexes
+from mediator.plan import scalars as s
+from mediator.plan.parameters import Const, Param, derive
+from mediator.plan.scalars import Column, Op, Scalar
+from mediator.terms import vocabulary as xsd
+from mediator.terms.term import unpack
+from mediator.terms.types import BOOL, INT, TERM, TEXT
+
+_LONGEST = 200_000
+_NATIVE = {TEXT: t.STRING, INT: t.INTEGER, BOOL: t.BOOLEAN}
+_SEARCHES = {"CONTAINS": "CONTAINS", "STRSTARTS": "STARTS WITH", "STRENDS": "ENDS WITH", "matches": "=~"}
+_OF_STRING = {"LCASE": ("toLower", t.STRING), "UCASE": ("toUpper", t.STRING), "STRLEN": ("size", t.INTEGER)}
+_TIME_PARTS = {"YEAR": "year", "MONTH": "month", "DAY": "day", "HOURS": "hour", "MINUTES": "minute"}
+
+
+def _encoded_term(packed: str) -> dict[str, str]:
+    return unpack(packed)._asdict()
+
+
+def _anywhere(pattern: str) -> str:
+    """`=~` must match the whole string."""
+    return "(?s:.*)(?:" + pattern.replace(regexes.END, r"\z") + ")(?s:.*)"
+
+
+def _as_search(pattern: str, flags: str) -> tuple[str, str] | None:
+    portable = regexes.portable(pattern, flags)
+    return regexes.plain_search(pattern, flags) or (("matches", portable) if portable else None)
+
+
+def _search_name(pattern: str, flags: str) -> str | None:
+    return found[0] if (found := _as_search(pattern, flags)) else None
+
+
+def boolean(cypher: str) -> Value:
+    return typed(f"({cypher})", t.BOOLEAN)
+
+
+class Scope:
+    """The columns that a clause can see. All but presence needs a value that is no longer pending."""
+
+    def __init__(self, statement: Statement, values: Mapping[Column, Value]) -> None:
+        self.statement = statement
+        self._values = values
+
+    def carried(self, scalar: Scalar) -> Value:
+        """A value that is only handed on, and so may be encoded."""
+        if isinstance(scalar, Column):
+            return self._values[scalar]
+        if not isinstance(scalar, Op):
+            return self._fixed(scalar)
+        if scalar.name not in _FORMS or len((value := _FORMS[scalar.name](self, scalar)).cypher) > _LONGEST:
+            raise UnsupportedError
+        return value
+
+    def value(self, scalar: Scalar) -> Value:
+        if (value := self.carried(scalar)).types & ENCODED:
+            raise UnsupportedError
+        return value
+
+    def string(self, scalar: Scalar) -> Value:
+        """A TEXT as a string, or a TERM where it is a string."""
+        value = self.value(scalar)
+        if scalar.type not in (TEXT, TERM):
+            raise UnsupportedError
+        if scalar.type == TEXT or value.types == t.STRINGS:
+            return as_string(value)
+        return typed(switch(value, {t.STRING: "{v}"}), t.STRING)
+
+    def literal(self, scalar: Scalar) -> Value:
+        """The value that SPARQL's operators see, null if the literal is ill-formed."""
+        match s.args_of(scalar, "pack"):
+            case (Const(value=kind), text) if kind != xsd.STRING:
+                return parsed(kind, self.value(text), self.statement)
+        return self.string(scalar) if scalar.type == TEXT else self.value(scalar)
+
+    def condition(self, scalar: Scalar) -> str:
+        """True where the scalar is. Elsewhere it may be false for null, or null for false."""
+        if isinstance(scalar, Op) and scalar.name in ("and", "or"):
+            return "(" + f" {scalar.name.upper()} ".join(map(self.condition, scalar.args)) + ")"
+        if isinstance(scalar, Op) and scalar.name in comparisons.FORMS:
+            return comparisons.FORMS[scalar.name](self, scalar, True)
+        if (tested := s.args_of(scalar, "bound")) and (value := self.carried(tested[0])).pending:
+            return f"{value.cypher} <> []"
+        if tested:
+            return self.value(scalar).cypher.removeprefix("(").removesuffix(")")
+        return self.value(scalar).cypher
+
+    def _fixed(self, fixed: Const | Param) -> Value:
+        if s.is_null(fixed):
+            return typed("null")
+        if fixed.type == TERM:
+            return Value(self.statement.bind(fixed, _encoded_term), ENCODED, present=True)
+        if fixed.type not in _NATIVE:
+            raise UnsupportedError
+        is_inline = isinstance(fixed, Const) and fixed.type != TEXT
+        cypher = f"{fixed.value}".lower() if isinstance(fixed, Const) and is_inline else None
+        return Value(cypher or self.statement.bind(fixed), frozenset({_NATIVE[fixed.type]}), present=True)
+
+
+def _connective(scope: Scope, op: Op) -> Value:
+    return boolean(f" {op.name.upper()} ".join(scope.value(x).cypher for x in op.args))
+
+
+def _bound(scope: Scope, op: Op) -> Value:
+    value = scope.value(op.args[0])
+    return boolean(
+        f"coalesce({value.cypher} <> [], false)" if value.pending else f"{value.cypher} IS NOT NULL"
+    )
+
+
+def _choice(cypher: str, values: list[Value]) -> Value:
+    origins = {value.stored for value in values if value.types}
+    stored = origins.pop() if len(origins) == 1 else None
+    return Value(cypher, frozenset().union(*(value.types for value in values)), stored=stored)
+
+
+def _case(scope: Scope, op: Op) -> Value:
+    values = [scope.carried(x) for x in (*op.args[1::2], op.args[-1])]
+    arms = zip(op.args[:-1:2], values, strict=False)
+    whens = "".join(f"WHEN {scope.condition(when)} THEN {value.cypher} " for when, value in arms)
+    return _choice(f"CASE {whens}{f'ELSE {values[-1].cypher} ' * bool(values[-1].types)}END", values)
+
+
+def _coalesce(scope: Scope, op: Op) -> Value:
+    values = list(map(scope.carried, op.args))
+    return _choice(f"coalesce({', '.join(value.cypher for value in values)})", values)
+
+
+def _pack(scope: Scope, op: Op) -> Value:
+    kind, text = op.args
+    if kind == Const(xsd.STRING, TEXT):
+        return scope.string(text)
+    inner = (s.args_of(text, "text") or (text,))[0]
+    if inner.type in _NATIVE and kind == Const(inner.type.datatype, TEXT):
+        return scope.value(inner)
+    label, value = scope.string(kind), scope.value(text)
+    return Value(
+        unless_null(label, unless_null(value, f"{{kind: {label.cypher}, text: {value.cypher}}}")), ENCODED
+    )
+
+
+def _search(scope: Scope, op: Op) -> Value:
+    subject, wanted = op.args
+    if wanted.type != TEXT:
+        raise UnsupportedError
+    value = scope.value(subject)
+    # These operators give null for what is not a string, as SPARQL gives an error.
+    text = value if subject.type == TERM and t.STRING in value.types else scope.string(subject)
+    if op.name == "matches" and isinstance(wanted, Const | Param):
+        return boolean(f"{text.cypher} =~ {scope.statement.bind(wanted, _anywhere)}")
+    return boolean(f"{text.cypher} {_SEARCHES[op.name]} {scope.string(wanted).cypher}")
+
+
+def _regex(scope: Scope, op: Op) -> Value:
+    subject, pattern, flags = (*op.args, Const("", TEXT))[:3]
+    if not all(x.type == TEXT and s.is_fixed(x) for x in (pattern, flags)):
+        raise UnsupportedError
+    if not (name := seen(_search_name, pattern, flags)):
+        raise UnsupportedError
+    wanted = derive(getitem, TEXT, derive(_as_search, TEXT, pattern, flags), 1)
+    return _search(scope, Op(name, (subject, wanted), BOOL))
+
+
+def _of_string(scope: Scope, op: Op) -> Value:
+    function, type = _OF_STRING[op.name]
+    return typed(f"{function}({scope.string(op.args[0]).cypher})", type)
+
+
+def _substring(scope: Scope, op: Op) -> Value:
+    if op.type != TEXT:
+        raise UnsupportedError
+    text, (start, *length) = scope.string(op.args[0]), (scope.value(x).cypher for x in op.args[1:])
+    return typed(f"substring({', '.join([text.cypher, f'{start} - 1', *length])})", t.STRING)
+
+
+def _unwrap(scope: Scope, op: Op) -> Value:
+    text = scope.string(op.args[0]).cypher
+    prefix, suffix, width = (scope.value(x).cypher for x in op.args[1:])
+    digits = f"left(substring({text}, size({prefix})), abs(size({text}) - size({prefix} + {suffix})))"
+    padded = f"(size(d) = {width} OR (size(d) > {width} AND toString(toIntegerOrNull(d)) = d))"
+    test = f"{text} = {prefix} + d + {suffix} AND d =~ '0*[0-9]{{1,18}}' AND {padded}"
+    return typed(f"[d IN [{digits}] WHERE {test} | toInteger(d)][0]", t.INTEGER)
+
+
+def _time_part(scope: Scope, op: Op) -> Value:
+    if op.args[0].type != TERM or s.args_of(op.args[0], "pack"):
+        raise UnsupportedError
+    part = _TIME_PARTS[op.name]
+    own = (t.DATE,) if op.name in ("YEAR", "MONTH", "DAY") else (t.LOCAL_TIME, t.ZONED_TIME)
+    forms: dict[str | tuple[str, ...], str] = {
+        (*own, t.LOCAL_DATETIME): f"{{v}}.{part}",
+        t.ZONED_DATETIME: f"datetime({{datetime: {{v}}, timezone: 'Z'}}).{part}",
+    }
+    return typed(switch(scope.value(op.args[0]), forms), t.INTEGER)
+
+
+def _of_term(form: Callable[[Value], str], type: str) -> Callable[[Scope, Op], Value]:
+    def write(scope: Scope, op: Op) -> Value:
+        if op.args[0].type != TERM:
+            raise UnsupportedError
+        return typed(form(scope.value(op.args[0])), type)
+
+    return write
+
+
+def _truth(value: Value) -> str:
+    forms: dict[str | tuple[str, ...], str] = {
+        t.BOOLEAN: "{v}",
+        t.STRING: "({v} <> '')",
+        (t.INTEGER, t.FLOAT): "({v} <> 0 AND {v} = {v})",
+    }
+    return switch(value, forms)
+
+
+def _comparison(scope: Scope, op: Op) -> Value:
+    return boolean(comparisons.FORMS[op.name](scope, op, False))
+
+
+_FORMS: dict[str, Callable[[Scope, Op], Value]] = {
+    "and": _connective,
+    "or": _connective,
+    "not": lambda scope, op: boolean(f"NOT {scope.value(op.args[0]).cypher}"),
+    "bound": _bound,
+    "is_true": lambda scope, op: boolean(f"coalesce({scope.condition(op.args[0])}, false)"),
+    "hint": lambda scope, op: boolean("true"),
+    "case": _case,
+    "coalesce": _coalesce,
+    "text": lambda scope, op: scope.value(op.args[0]),
+    "kind": _of_term(datatype, t.STRING),
+    "pack": _pack,
+    "unwrap": _unwrap,
+    "tag": lambda scope, op: typed(
+        f"replace(toLower({scope.string(op.args[0]).cypher}), ' ', '_')", t.STRING
+    ),
+    "concat": lambda scope, op: typed(f"({' + '.join(scope.string(x).cypher for x in op.args)})", t.STRING),
+    **dict.fromkeys(comparisons.FORMS, _comparison),
+    **dict.fromkeys(_SEARCHES, _search),
+    **dict.fromkeys(_OF_STRING, _of_string),
+    **dict.fromkeys(_TIME_PARTS, _time_part),
+    "REGEX": _regex,
+    "SUBSTR": _substring,
+    "EBV": _of_term(_truth, t.BOOLEAN),
+    "DATATYPE": _of_term(datatype, t.STRING),
+    "LANG": _of_term(lambda x: unless_null(x, "''"), t.STRING),
+    "ISNUMERIC": _of_term(lambda x: unless_null(x, f"({x.cypher} IS :: INTEGER | FLOAT)"), t.BOOLEAN),
+}
