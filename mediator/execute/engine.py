@@ -2,12 +2,12 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Any
 
 from mediator.config import Config
-from mediator.errors import DeadlineError, MediatorError
+from mediator.errors import CatalogueChangedError, DeadlineError, MediatorError
 from mediator.execute.answer import Answer
 from mediator.execute.construct import Constructor
 from mediator.execute.describe import TRIPLE, with_blank_nodes
@@ -27,11 +27,13 @@ from mediator.sparql.scope import in_scope
 from mediator.terms.columns import TermBatch
 
 if TYPE_CHECKING:
+    from mediator.execute.forward import Forwarder
     from mediator.sources.duckdb.database import Database
 
 _RECURSION_LIMIT = 20_000
 """Enough for a query at `sparql.limits.MAX_DEPTH`."""
 _PING_SECONDS = 2
+_ATTEMPTS = 3
 _GRAPH_COLUMNS = ("s", "p", "o")
 
 
@@ -44,18 +46,46 @@ class Engine:
         self.config = config
         self.sources: dict[str, Source[Any]] = {}
         self._database: Database | None = None
+        self._changeable: list[Source[Any]] = []
+        self._reloading = asyncio.Lock()
+        self._outdated = False
+        self._forwarder: Forwarder | None = None
 
     async def load(self) -> Loaded:
         """Opens what can be opened, and tells what can't."""
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self.sources.update({name: create_source(source) for name, source in self.config.sources.items()})
+        self._changeable = [x for x in self.sources.values() if type(x).outdated is not Source.outdated]
         loaded = await load(self.config, self.sources)
         self.preparer = self.preparer_for(loaded.graph)
+        if [x.kind for x in self.config.sources.values()] == ["sparql"] and not self.config.ontology:
+            from mediator.execute.forward import Forwarder
+
+            self._forwarder = Forwarder(self.config, self.sources)
         return loaded
+
+    async def _current(self) -> Preparer:
+        """Reads the catalogues again where the data decides them and has changed."""
+        for source in self._changeable:
+            if await source.outdated():
+                self._outdated = True
+        if self._outdated:
+            async with self._reloading:
+                if self._outdated:
+                    graph, errors = await load(self.config, self.sources)
+                    if errors:
+                        raise errors[0]
+                    self.preparer, self._outdated = self.preparer_for(graph), False
+        return self.preparer
 
     def preparer_for(self, graph: VirtualGraph) -> Preparer:
         """For queries over another graph of the same sources."""
-        return Preparer(graph, ListedServices(self.config, self.sources), Runtime(self.sources, self._local))
+        services, runtime = ListedServices(self.config, self.sources), Runtime(self.sources, self._local)
+        if not services.endpoints:
+            return Preparer(graph, services, runtime)
+        from mediator.execute.proxy import ProxyPreparer
+
+        return ProxyPreparer(graph, services, runtime)
 
     async def open(self) -> None:
         try:
@@ -90,8 +120,37 @@ class Engine:
     ) -> Answer:
         """`dataset` replaces the query's own. The time limit also covers reading the answer."""
         deadline = _deadline(timeout)
-        prepared, arguments = await self.preparer.text(text, dataset, base, deadline)
-        return self._answer(prepared, Run(arguments, deadline))
+        if self._forwarder and (forwarded := await self._forwarder.read(text, dataset, base)):
+            answer = forwarded.answer()
+            return answer._replace(batches=_until(deadline, answer.batches)) if deadline else answer
+
+        async def ask(preparer: Preparer) -> Answer:
+            prepared, arguments = await preparer.text(text, dataset, base, deadline)
+            return self._answer(prepared, Run(arguments, deadline))
+
+        return await self._persistently(ask)
+
+    async def _persistently(self, ask: Callable[[Preparer], Awaitable[Answer]]) -> Answer:
+        """Asks again where a source finds, before the first row, that the plan rests on facts that are past."""
+
+        async def batches(answer: Answer, preparer: Preparer) -> AsyncGenerator[TermBatch, None]:
+            begun = False
+            for remaining in reversed(range(_ATTEMPTS)):
+                try:
+                    async for batch in answer.batches:
+                        begun = True
+                        yield batch
+                    return
+                except CatalogueChangedError:
+                    self._outdated |= preparer is self.preparer
+                    if begun or not remaining:
+                        raise
+                finally:
+                    await answer.batches.aclose()
+                answer = await ask(preparer := await self._current())
+
+        answer = await ask(preparer := await self._current())
+        return Answer(answer.form, answer.variables, batches(answer, preparer), answer.prefixes)
 
     def _answer(self, prepared: Prepared, run: Run) -> Answer:
         query, variables, program = prepared
@@ -112,7 +171,7 @@ class Engine:
     async def materialize(self) -> Answer:
         """Every quad, with the graph unbound for the default one."""
         everything = Basic((TRIPLE,))
-        prepared = await self.preparer.select(
+        prepared = await (await self._current()).select(
             Select(everything, (*in_scope(everything), EVERY_GRAPH)), None, None, EVERY_GRAPH
         )
         return Answer("CONSTRUCT", (*_GRAPH_COLUMNS, "g"), prepared.program.solutions(Run(Arguments(), None)))
@@ -127,7 +186,10 @@ class Engine:
         base: str | None = None,
     ) -> str:
         deadline = _deadline(timeout)
-        prepared, arguments = await self.preparer.text(text, dataset, base, deadline)
+        if self._forwarder and (forwarded := await self._forwarder.read(text, dataset, base)):
+            answer = await self.run(text, timeout=timeout, dataset=dataset, base=base) if analyze else None
+            return await forwarded.explain(answer)
+        prepared, arguments = await (await self._current()).text(text, dataset, base, deadline)
         if not analyze:
             return await asyncio.to_thread(render, prepared.program, None)
         calls: Calls = {}
