@@ -19,6 +19,8 @@ class LogicalTable:
     """A native view: SQL, a Cypher query, or a MongoDB pipeline as `db.collection.aggregate([...])`."""
     iterator: str | None = None
     """A JSONPath that picks the rows out of each document."""
+    encoding: str | None = None
+    """Python's name for a file's encoding, if the mapping states one that the file can't tell."""
 
 
 @dataclass(frozen=True, slots=True)

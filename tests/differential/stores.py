@@ -1,22 +1,23 @@
 """Puts a world's tables into real sources, and writes its mappings and configuration."""
 
 import csv
-import json
 import sqlite3
 from contextlib import ExitStack, closing, contextmanager
 from datetime import date, datetime
 from decimal import Decimal
 
 import duckdb
+import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 from bson import Decimal128
 
 from mediator.config import Config, SourceConfig
+from tests.differential.endpoint import serve_endpoints
 from tests.differential.worlds import DATATYPES, EX, XSD, lexical
 from tests.support import servers
 
-STORES = ("postgresql", "mysql", "sqlite", "duckdb", "csv", "json", "parquet", "mongodb", "neo4j")
+STORES = ("postgresql", "mysql", "sqlite", "duckdb", "csv", "json", "parquet", "mongodb", "neo4j", "endpoint")
 _SQL_TYPES = {
     "int": "BIGINT",
     "text": "VARCHAR(20)",
@@ -28,7 +29,7 @@ _SQL_TYPES = {
 }
 _INSTANTS = {"mysql": "TIMESTAMP(3) NULL", "sqlite": "TIMESTAMP"}
 # Types that a store lacks. It holds their text, and the mapping gives the datatype.
-_AS_TEXT = {
+AS_TEXT = {
     "csv": set(DATATYPES),
     "json": {"decimal", "date", "instant"},
     "mongodb": {"date"},
@@ -50,7 +51,7 @@ def _stored(value, column, store):
     if isinstance(value, list):
         return [_stored(element, column, store) for element in value]
     if value is not None and (
-        column.type in _AS_TEXT.get(store, ()) or (store == "sqlite" and isinstance(value, Decimal | date))
+        column.type in AS_TEXT.get(store, ()) or (store == "sqlite" and isinstance(value, Decimal | date))
     ):
         return lexical(value)
     if isinstance(value, datetime) and store == "mysql":
@@ -88,6 +89,15 @@ def _sql(tables, store):
             )
 
 
+def _spelt(value):
+    """The text of a number in a JSON file is as the file spells it."""
+    if isinstance(value, list):
+        return list(map(_spelt, value))
+    if isinstance(value, float):
+        return orjson.Fragment(lexical(value).replace("INF", "Infinity"))
+    return value
+
+
 def _write_file(table, folder):
     rows, path = _rows(table), folder / f"{table.name}.{table.store}"
     if table.store == "parquet":
@@ -96,7 +106,7 @@ def _write_file(table, folder):
             path,
         )
     elif table.store == "json":
-        path.write_text(json.dumps(rows))
+        path.write_bytes(orjson.dumps([{name: _spelt(x) for name, x in row.items()} for row in rows]))
     else:
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, rows[0])
@@ -104,7 +114,7 @@ def _write_file(table, folder):
             writer.writerows(rows)
 
 
-def _load(store, tables, folder, urls, cleanup):
+def load_store(store, tables, folder, urls, cleanup):
     """The settings that lead to the tables, and the prefix of their names."""
     keys = {table.name: (tuple(column.name for column in table.ids),) for table in tables if table.keyed}
     if store in ("postgresql", "mysql", "mongodb"):
@@ -158,7 +168,7 @@ def _object_map(object, store):
             return f'rr:column "{name}"; rr:language "en"'
         case "string":
             return f'rr:column "{name}"; rr:datatype xsd:string'
-    lacking = object.column.type in _AS_TEXT.get(store, ())
+    lacking = object.column.type in AS_TEXT.get(store, ())
     return f'rr:column "{name}"' + (f"; rr:datatype xsd:{DATATYPES[object.column.type]}" if lacking else "")
 
 
@@ -191,10 +201,10 @@ def stored(world, folder, urls):
         prologue + "".join(f":{s} <{p}> :{o} .\n" for s, p, o in world.axioms)
     )
     with ExitStack() as cleanup:
-        sources = {}
-        for store in dict.fromkeys(table.store for table in world.tables):
-            tables = [table for table in world.tables if table.store == store]
-            settings, prefix = _load(store, tables, folder, urls, cleanup)
+        sources, mapped = serve_endpoints(world, folder, cleanup)
+        for store in dict.fromkeys(table.store for table in mapped):
+            tables = [table for table in mapped if table.store == store]
+            settings, prefix = load_store(store, tables, folder, urls, cleanup)
             (mapping := folder / f"{store}.ttl").write_text(
                 prologue + "".join(_triples_map(x, prefix) for x in tables)
             )
