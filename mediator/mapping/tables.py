@@ -1,5 +1,6 @@
 """Building logical tables, with the checks that RML and YARRRML share."""
 
+import codecs
 import re
 
 from mediator.mapping.brackets import split_arguments
@@ -27,6 +28,11 @@ def check_delimiter(delimiter: str, refuse: Refusal) -> None:
         raise refuse(f"the delimiter {delimiter!r} is not supported; use a comma, semicolon, bar or tab")
 
 
-def check_encoding(encoding: str, refuse: Refusal) -> None:
-    if encoding.lower() not in ("utf-8", "utf8"):
-        raise refuse(f"the encoding '{encoding}' is not supported; save the data as UTF-8")
+def stated_encoding(encoding: str, refuse: Refusal) -> str | None:
+    """Python's name for it. None for those that a source tells from a file's first bytes."""
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise refuse(f"the encoding '{encoding}' is not known; save the data as UTF-8") from None
+    name = codecs.lookup(encoding).name
+    return None if name.startswith(("utf-8", "utf-16", "utf-32")) else name

@@ -86,7 +86,9 @@ def constant_text(value: Reference | Template) -> str | None:
     return "".join(map(str, value.parts))
 
 
-def iri_map(value: Reference | Template, base: str | None, refuse: Refusal, safe: bool = True) -> TermSource:
+def iri_map(
+    value: Reference | Template, base: str | None, refuse: Refusal, safe: bool = True, ascii: bool = False
+) -> TermSource:
     if isinstance(value, Reference):
         return TermMap(value, "iri", base=base)
     if (text := constant_text(value)) is not None:
@@ -96,7 +98,7 @@ def iri_map(value: Reference | Template, base: str | None, refuse: Refusal, safe
             raise refuse(f"an IRI can't hold {bad[0]!r}, as the template does in '{part}'")
     first = value.parts[0]
     is_absolute = isinstance(first, str) and SCHEME.match(first)
-    return TermMap(Template(value.parts, safe), "iri", base=None if is_absolute else base)
+    return TermMap(Template(value.parts, safe, ascii), "iri", base=None if is_absolute else base)
 
 
 def checked_iri(text: str, refuse: Refusal) -> Term:

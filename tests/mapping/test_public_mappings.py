@@ -9,6 +9,8 @@ import pytest
 from mediator.errors import MappingError
 from mediator.mapping.model import Reference, Template, TermMap
 from mediator.mapping.term_maps import ROW
+from mediator.terms.term import iri
+from mediator.terms.vocabulary import STRING
 from tests.mapping.support import rules_of
 from tests.support.data import public, unpacked
 
@@ -34,7 +36,8 @@ def normal_term(term):
     if not isinstance(term, TermMap):
         return term
     if isinstance(term.value, Reference):
-        return replace(term, value=Reference(term.value.name.strip('"').lower()))
+        datatype = None if term.datatype == iri(STRING) else term.datatype  # legacy RML reads JSON as text
+        return replace(term, value=Reference(term.value.name.strip('"').lower()), datatype=datatype)
     parts = tuple(
         Reference(part.name.strip('"').lower()) if isinstance(part, Reference) else part
         for part in term.value.parts
@@ -66,8 +69,7 @@ def test_rml_core():
     with (folder / "metadata.csv").open(encoding="utf-8") as file:
         errors = {row["ID"] for row in csv.DictReader(file) if row["error"] == "true"}
     in_the_data = {"RMLTC0002e-JSON", "RMLTC0019b-JSON", "RMLTC0025b-JSON"}
-    not_supported = {"RMLTC0027a-JSON"}  # a template of term type rml:URI
-    assert refused(list(folder.glob("*/mapping.ttl"))) == errors - in_the_data | not_supported
+    assert refused(list(folder.glob("*/mapping.ttl"))) == errors - in_the_data
 
 
 def test_rml_legacy():

@@ -1,6 +1,8 @@
 """Triples maps from R2RML, RML and xR2RML documents."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from mediator.mapping import term_maps
@@ -11,10 +13,11 @@ from mediator.mapping.rml.terms import CHILD, GRAPH, OBJECT, PARENT, PREDICATE, 
 from mediator.mapping.rml.vocabulary import local_name
 from mediator.mapping.triples_maps import Link, Statement, TriplesMap
 from mediator.terms.term import Term, iri
-from mediator.terms.vocabulary import RDF_TYPE
+from mediator.terms.vocabulary import RDF_TYPE, STRING
 
 _TRIPLES_MAP = ("logicalTable", "logicalSource", "subjectMap", "subject", "predicateObjectMap", "baseIRI")
 _PREDICATE_OBJECT_MAP = ("predicate", "predicateMap", "object", "objectMap", "graph", "graphMap")
+_JSON_FILE = re.compile(r"\.(?:geo|nd)?json(?:l|ld)?(?:\.\w+)?$", re.IGNORECASE)
 
 
 def read_rml(source: str, paths: Sequence[Path], base: str | None) -> list[TriplesMap]:
@@ -54,7 +57,17 @@ def _triples_map(node: Node, source: str, base: str | None) -> TriplesMap:
             result.statements.append(Statement([iri(RDF_TYPE)], cls, graphs, subject_map.place("class", cls)))
     for pair in node.children("predicateObjectMap"):
         result.statements += _statements(pair, terms, graphs)
+    if document.is_legacy and not document.is_core and _JSON_FILE.search(table.name or ""):
+        result.statements = list(map(_untyped, result.statements))
     return result
+
+
+def _untyped(statement: Statement) -> Statement:
+    """Legacy RML gives JSON's numbers and booleans no datatype of their own."""
+    value = statement.object
+    if isinstance(value, TermMap) and value.term_type == "literal" and not (value.datatype or value.language):
+        return replace(statement, object=replace(value, datatype=iri(STRING)))
+    return statement
 
 
 def _relative(term: Term, document: Document) -> str | None:

@@ -5,7 +5,7 @@ from mediator.mapping.model import LogicalTable, TermSource
 from mediator.mapping.rml.graph import Node
 from mediator.mapping.rml.mongodb import mongodb_table
 from mediator.mapping.rml.vocabulary import CORE, RR, local_name, short
-from mediator.mapping.tables import as_file, check_delimiter, check_encoding, checked_iterator
+from mediator.mapping.tables import as_file, check_delimiter, checked_iterator, stated_encoding
 
 _CSVW = "http://www.w3.org/ns/csvw#"
 _LOCATIONS = (_CSVW + "url", "http://www.w3.org/ns/dcat#downloadURL")
@@ -36,7 +36,7 @@ def logical_table(triples_map: Node, source: str, subject: TermSource) -> Logica
 
 def _logical_source(node: Node, source: str, subject: TermSource) -> LogicalTable:
     formulation = _formulation(node)
-    file = as_file(_file(node))
+    file, encoding = _file(node)
     iterator = (node.text("iterator") or "").strip() or None
     name = _filled(node, "tableName")
     query = _filled(node, node.choose("a logical source", "query", "sqlQuery") or "query")
@@ -52,9 +52,9 @@ def _logical_source(node: Node, source: str, subject: TermSource) -> LogicalTabl
         return mongodb_table(source, query, iterator, subject, node.refusal("query"))
     if query:  # as in RMLMapper, a query outranks a table's name
         return LogicalTable(source, query=query, iterator=iterator)
-    if not (name := name or file):
+    if not (name := name or as_file(file)):
         raise node.error("a logical source needs a file, a table or a query")
-    return LogicalTable(source, name, iterator=iterator)
+    return LogicalTable(source, name, iterator=iterator, encoding=encoding)
 
 
 def _filled(node: Node, name: str) -> str | None:
@@ -83,35 +83,38 @@ def _formulation(node: Node) -> str | None:
     return name
 
 
-def _file(logical_source: Node) -> str | None:
-    """The file that rml:source names. The details of a database connection are not used."""
+def _file(logical_source: Node) -> tuple[str | None, str | None]:
+    """The file that rml:source names, and its encoding. The details of a database connection are not used."""
     value = logical_source.one("source")
     if value is None or value.is_literal:
-        return _filled(logical_source, "source")
+        return _filled(logical_source, "source"), None
     if not (node := logical_source.find(value)):
-        return None
+        return None, None
     node.allow("a source", ("path", "root", "encoding", "compression"))
     if _ENDPOINT in node.foreign:
         raise node.error("a mapping can't read a SPARQL endpoint; list the endpoint as a source of its own")
-    if encoding := node.iri("encoding"):
-        check_encoding(local_name(encoding), node.refusal("encoding"))
+    stated = node.iri("encoding")
+    encoding = stated and stated_encoding(local_name(stated), node.refusal("encoding"))
     if (compression := node.iri("compression")) and local_name(compression) not in ("none", "gzip"):
         raise node.error(f"the compression {short(compression)} is not supported", "compression")
-    _check_csvw(node)
+    encoding = _csvw_encoding(node) or encoding
     if dialect := _CSVW + "dialect" in node.foreign and node.find(node.foreign[_CSVW + "dialect"]):
-        _check_csvw(dialect)
+        encoding = _csvw_encoding(dialect) or encoding
     locations = (node.foreign[each].text for each in _LOCATIONS if each in node.foreign)
-    return _filled(node, "path") or next(locations, None)
+    return _filled(node, "path") or next(locations, None), encoding
 
 
-def _check_csvw(node: Node) -> None:
+def _csvw_encoding(node: Node) -> str | None:
+    """Also checks the other options."""
+    encoding = None
     for predicate, value in node.foreign.items():
         match predicate.removeprefix(_CSVW), value.text:
             case "delimiter", delimiter:
                 check_delimiter(delimiter, node.error)
-            case "encoding", encoding:
-                check_encoding(encoding, node.error)
+            case "encoding", stated:
+                encoding = stated_encoding(stated, node.error)
             case ("url" | "dialect", _) | ("header", "true" | "1") | ("null", ""):
                 pass
             case name, _ if name != predicate:
                 raise node.error(f"csvw:{name} is not supported")
+    return encoding

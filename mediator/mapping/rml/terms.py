@@ -85,9 +85,8 @@ class TermReader:
             datatype, language = self._annotation(node, _DATATYPE), self._annotation(node, _LANGUAGE)
             culprit = next((name for name in reversed(_ANNOTATIONS) if name in node.values), kind)
             return term_maps.literal_map(value, node.refusal(culprit), datatype, language)
-        if stated == "URI" and kind == "template":
-            raise node.error("templates of term type rml:URI are not supported; use rml:IRI", "termType")
-        return term_maps.iri_map(value, self._base, refuse, safe=stated not in ("UnsafeIRI", "UnsafeURI"))
+        safe = stated not in ("UnsafeIRI", "UnsafeURI")
+        return term_maps.iri_map(value, self._base, refuse, safe, ascii=stated == "URI")
 
     def _stated_type(self, node: Node) -> str | None:
         stated = node.iri("termType")

@@ -2,7 +2,7 @@
 
 from mediator.errors import suggest
 from mediator.mapping.model import LogicalTable
-from mediator.mapping.tables import as_file, check_delimiter, check_encoding, checked_iterator
+from mediator.mapping.tables import as_file, check_delimiter, checked_iterator, stated_encoding
 from mediator.mapping.yarrrml.tree import Value, keys
 
 _SOURCE = keys(
@@ -43,8 +43,8 @@ def _table(value: Value, source: str) -> LogicalTable:
         raise value.error("a mapping can't read a SPARQL endpoint; list the endpoint as a source of its own")
     if delimiter := fields.get("delimiter"):
         check_delimiter(delimiter.text, delimiter.error)
-    if encoding := fields.get("encoding"):
-        check_encoding(encoding.text, encoding.error)
+    stated = fields.get("encoding")
+    encoding = stated_encoding(stated.text, stated.error) if stated else None
     if iterator := texts.get("iterator") or None:
         if formulation == "csv":
             raise fields["iterator"].error("a CSV source is read row by row, and takes no iterator")
@@ -55,7 +55,7 @@ def _table(value: Value, source: str) -> LogicalTable:
         return LogicalTable(source, query=query, iterator=iterator)
     is_file = "credentials" not in fields and texts.get("type", "").lower() in ("", "localfile", "remotefile")
     if name := texts.get("table") or (is_file and as_file(texts.get("access"))):
-        return LogicalTable(source, name, iterator=iterator)
+        return LogicalTable(source, name, iterator=iterator, encoding=encoding if is_file else None)
     raise value.error("a source needs a table, a query, or a file as 'access'")
 
 
