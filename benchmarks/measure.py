@@ -107,10 +107,10 @@ def mark_disagreements(case: Case, outcomes: Outcomes) -> None:
             pairs = zip(case.checked or case.queries, ours.answers, theirs.answers, strict=False)
             each = (answers.difference(a, b, query.sparql) for query, a, b in pairs if a and b)
             if difference := next(filter(None, each), None):
-                theirs.failure = f"differs: {difference[:400]}"
+                theirs.failure = f"differs: {difference[:400]}. {case.deviation}".strip()
             if name not in ("command", "python"):  # which are no second opinion
                 found[name] = difference
-    if found and all(found.values()):
+    if found and all(found.values()) and not case.deviation:
         ours.failure = f"differs: from {' and '.join(found)}"
 
 

@@ -43,6 +43,8 @@ class Case:
     """Queries whose answers are compared, where those of the first timed ones can't be."""
     once: bool = False
     """No query may be asked twice."""
+    deviation: str = ""
+    """Why a peer is known to answer differently, which then casts no doubt on the mediator."""
 
 
 @dataclass(frozen=True)

@@ -124,7 +124,8 @@ def family(pid: int) -> list[psutil.Process]:
 
 
 def exit_failure(log: Path) -> Failure:
-    return Failure(f"it ended; {log} says: {' '.join(log.read_text(errors='replace').splitlines()[-3:])}")
+    last_line = log.read_text(errors="replace").strip().rpartition("\n")[2]
+    return Failure(f"it ended; {log} says: {last_line}")
 
 
 @asynccontextmanager

@@ -11,7 +11,7 @@ from benchmarks import answers
 from benchmarks.client import Failure
 from benchmarks.queries import JSON, Graph, Query
 from benchmarks.systems.base import Client, Reply, Running, System, finished, served
-from mediator import Mediator, MediatorError
+from mediator import Mediator
 from tools.services.system import free_port, write_private
 
 _COMMAND = (sys.executable, "-m", "mediator")
@@ -86,7 +86,7 @@ class _Python:
         began = perf_counter()
         try:
             result = await self._mediator.aquery(query.sparql)
-        except MediatorError as error:
+        except Exception as error:  # as a server would answer 500
             raise Failure(str(error)) from error
         list(result)  # Python's values are part of the work
         seconds = perf_counter() - began

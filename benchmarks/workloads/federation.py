@@ -43,7 +43,7 @@ async def run(bench: Bench) -> Report:
         Case(f"{large} MongoDB", [by_city("author", "stars", review)]),
     ]
     graph = Graph([people, purchases, reviews])
-    budget = bench.budget(Budget(warm_up=3, jvm_warm_up=36, case=5, cap=60))
+    budget = bench.budget(Budget(warm_up=3, jvm_warm_up=60, case=5, cap=60))
     systems = [trino.server(graph, bench.folder), bench.mediator(graph)]
     times = measure.medians(await measure.compare(bench, systems, cases, budget))
     return Report(

@@ -63,7 +63,10 @@ def _recent_reviews(values: Values, labels: str) -> dict[str, Native]:
     found = columns(
         "title", "text", "reviewDate", "reviewerName", *_RATINGS, reviewer=INSTANCES + "Reviewer{}"
     )
-    return _both(found, "review", pipeline, cypher, values["ProductXYZ"])
+    return {
+        "mongodb": Native(("review", pipeline), (), found | {"reviewDate": "{}Z"}),  # BSON's dates are in UTC
+        "neo4j": Native(cypher, [values["ProductXYZ"]], found),
+    }
 
 
 def _cheap_offers(values: Values, labels: str) -> dict[str, Native]:

@@ -41,7 +41,7 @@ async def run(bench: Bench, kind: str) -> Report:
         for name, equivalent in natives.madrid(labels).items()
     ]
 
-    budget = bench.budget(Budget(warm_up=3, case=0.7, cap=60))
+    budget = bench.budget(Budget(warm_up=5 if kind == "neo4j" else 2, case=0.7, cap=60))  # Neo4j is a JVM
     times: dict[str, Figures] = {}
     for graph, cases in ((Graph([source]), own), (market, explored), (timetable, madrid)):
         systems = bench.on_one_source(graph, budget)

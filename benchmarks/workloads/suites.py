@@ -10,7 +10,13 @@ from benchmarks.rows import Report
 from benchmarks.workloads import explore
 from tools.datasets import bsbm, gtfs, npd
 
-_DRAWS = 2
+_DRAWS = "ab"
+# The conformance tests hold the mediator's answers to these against a triple store's.
+_BOOLEANS = (
+    'The mediator maps a stored 1 to "true"^^xsd:boolean, which the query names; Ontop finds no match.'
+)
+_GTFS_DEVIATIONS = {"q5": _BOOLEANS, "q18": _BOOLEANS}
+_BI_DEVIATIONS = {5: "A subquery groups by an unbound variable, and Ontop joins no row with it."}
 
 
 async def _suite(bench: Bench, title: str, graph: Graph, cases: Sequence[Case], cap: float) -> Report:
@@ -29,7 +35,10 @@ async def gtfs_graph(bench: Bench, kind: str, scale: int) -> tuple[Graph, str]:
 async def madrid(bench: Bench, scale: int) -> Report:
     scale = bench.size(scale, 1)
     graph, _ = await gtfs_graph(bench, "postgresql", scale)
-    cases = [Case(name, [Query(text)]) for name, text in gtfs.queries().items()]
+    cases = [
+        Case(name, [Query(text)], deviation=_GTFS_DEVIATIONS.get(name, ""))
+        for name, text in gtfs.queries().items()
+    ]
     return await _suite(bench, f"GTFS-Madrid, scale {scale}", graph, cases, cap={1: 6, 10: 12}.get(scale, 60))
 
 
@@ -38,13 +47,13 @@ async def business_intelligence(bench: Bench) -> Report:
     graph, parameters, _ = await explore.prepared(bench, "postgresql", products)
     cases = []
     for number, template in bsbm.templates("bi").items():
-        for draw in "abcdef"[:_DRAWS]:
+        for draw in _DRAWS:
             text = template.sparql(parameters.draw(template))
-            # A subquery's LIMIT may cut through ties, and then two right answers have different rows.
-            uncut = re.sub(r"(?i)\bLIMIT\s+\d+(?=\s*})", "", text)
-            cases.append(
-                Case(f"q{number}{draw}", [Query(text)], checked=[Query(uncut)] if uncut != text else ())
-            )
+            # LIMIT may cut through ties that don't show: in a subquery, or between rounded floats.
+            uncut = re.sub(r"(?i)\bLIMIT\s+\d+" + ("" if "xsd:float" in text else r"(?=\s*})"), "", text)
+            checked = [Query(uncut)] if uncut != text else []
+            deviation = _BI_DEVIATIONS.get(number, "")
+            cases.append(Case(f"q{number}{draw}", [Query(text)], checked=checked, deviation=deviation))
     return await _suite(bench, f"BSBM BI, {products:,} products", graph, cases, cap=6)
 
 
