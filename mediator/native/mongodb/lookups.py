@@ -1,0 +1,177 @@
+"""Joins as `$lookup`, which beats a second query only for few documents that an index serves."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
+
+from mediator.native.mongodb import expressions
+from mediator.native.mongodb.literals import converted
+from mediator.native.mongodb.paths import Path
+from mediator.native.mongodb.scope import BOOL, INT, STRING, Scope, Value
+from mediator.native.mongodb.stream import Probe, Stream, computed, places_of, table_of
+from mediator.native.mongodb.tables import Document, Place
+from mediator.native.mongodb.values import NUMBERS, Reading, bracket
+from mediator.native.query import UnsupportedError
+from mediator.plan import nodes as n
+from mediator.plan import scalars as s
+from mediator.plan.estimates import Estimator
+from mediator.plan.scalars import Column, Scalar
+from mediator.terms.types import TEXT
+
+Build: TypeAlias = Callable[[n.Node, Column | None], Stream]
+"""The pipeline for a plan, starting with the scan that reads the column, if one is given."""
+
+MOST_LOOKUPS = 64
+"""Each costs 30 to 70 us, a key of a bind join 3 us, and a second query with the local join 2 ms."""
+_FEW_DOCUMENTS = 2000
+"""So many may be read for want of an index."""
+
+
+class _Link(NamedTuple):
+    ours: Scalar
+    theirs: Column
+    place: Place
+
+
+def _rows(node: n.Node) -> float:
+    return Estimator(node).rows(node)
+
+
+def _starts(node: n.Node) -> list[n.Scan]:
+    """The scans with which the plan's pipeline can start."""
+    if isinstance(node, n.Scan):
+        return [node]
+    inputs = (
+        node.inputs if isinstance(node, n.Filter | n.Join) else node.inputs[:1] * isinstance(node, n.Binary)
+    )
+    return [scan for child in inputs for scan in _starts(child)]
+
+
+def _link(left: n.Node, right: n.Node, conditions: Sequence[Scalar]) -> _Link | None:
+    links = []
+    for scan in _starts(right):
+        table, places = table_of(scan), places_of(scan)
+        is_small = table.collection.documents * _rows(left) <= _FEW_DOCUMENTS
+        for pair in (s.args_of(condition, "same") for condition in conditions if table.collection.is_stored):
+            for ours, theirs in (pair, pair[::-1]) if pair else ():
+                if (
+                    isinstance(theirs, Column)
+                    and theirs in places
+                    and ours.columns
+                    and ours.columns <= left.columns
+                ):
+                    place = places[theirs]
+                    is_stored = place.path.dotted and place.path.steps[0] not in table.positions
+                    is_plain = place.reading is Reading.NATURAL and place.identity is None
+                    if is_stored and is_plain and (place.indexed or is_small) and bracket(place.sample.usual):
+                        links.append(_Link(ours, theirs, place))
+    return max(links, key=lambda link: (link.place.indexed, link.place.sample.distinct or 0), default=None)
+
+
+def _local_value(link: _Link, scope: Scope) -> Value:
+    """What the server finds equal to each value of the other side's usual kinds that is the same as ours."""
+    value, theirs = expressions.value(link.ours, scope), link.place.sample.usual
+    if not value.label and bracket(value.kinds) == bracket(theirs):
+        return value
+    if link.ours.type != TEXT:
+        raise UnsupportedError
+    if theirs == STRING:
+        return scope.string(value)
+    if theirs not in (INT, {"objectId"}):
+        raise UnsupportedError
+    return replace(
+        converted(scope.string(value), frozenset({"decimal"}) if theirs <= NUMBERS else theirs), nullable=True
+    )
+
+
+def _lookup(
+    stream: Stream, left: n.Node, right: n.Node, link: _Link | None, build: Build
+) -> tuple[Document, Stream]:
+    """The stage, which is yet to be added, and its own pipeline."""
+    inner = build(right, link and link.theirs)
+    if stream.collated or inner.collated or _rows(left) * (1 if link else _rows(right) / 10) > MOST_LOOKUPS:
+        raise UnsupportedError
+    lookup: Document = {"from": inner.collection.name, "as": next(stream.names)}
+    if link:
+        scope = stream.scope([link.ours])
+        value, kinds = _local_value(link, scope), bracket(link.place.sample.usual)
+        assert kinds
+        stream.check(scope)
+        # Null would find every document that lacks the field. The probe shows that none has this instead.
+        key = (
+            {"$ifNull": [value.expression, "" if kinds == BOOL else False]}
+            if value.nullable
+            else value.expression
+        )
+        lookup |= {"localField": stream.path_to(key), "foreignField": str(link.place.path)}
+        stream.probes.append(Probe(inner.collection.name, str(link.place.path), kinds))
+    return lookup, inner
+
+
+def _add(stream: Stream, lookup: Document, inner: Stream) -> str:
+    stream.stages.append(
+        {
+            "$lookup": lookup
+            | ({"pipeline": inner.stages} if inner.stages or "localField" not in lookup else {})
+        }
+    )
+    stream.probes += inner.probes
+    return str(lookup["as"])
+
+
+def _unwind(stream: Stream, name: str, inner: Stream, *, optional: bool) -> None:
+    stream.stages.append({"$unwind": {"path": f"${name}", "preserveNullAndEmptyArrays": optional}})
+    for column, place in inner.places.items():
+        stream.places[column] = replace(place, path=Path((name, *place.path.steps)), indexed=False)
+    stream.guarded |= inner.guarded
+    stream.present |= set() if optional else inner.present
+
+
+def join(parts: Sequence[n.Node], conditions: Sequence[Scalar], start: Column | None, build: Build) -> Stream:
+    rest = sorted(parts, key=lambda part: (start not in part.columns, _rows(part)))
+    stream = build(left := rest.pop(0), start)
+    pending = list(conditions)
+    while rest:
+        linked = ((part, link) for part in rest if (link := _link(left, part, pending)))
+        right, link = min(linked, key=lambda x: _rows(_joined(left, x[0], pending)), default=(rest[0], None))
+        lookup, inner = _lookup(stream, left, right, link, build)
+        _unwind(stream, _add(stream, lookup, inner), inner, optional=False)
+        rest.remove(right)
+        left = _joined(left, right, pending)
+        stream.filter(left.conditions)
+        pending = [x for x in pending if x not in left.conditions]
+    return stream
+
+
+def _joined(left: n.Node, right: n.Node, conditions: Sequence[Scalar]) -> n.Join:
+    return n.Join((left, right), tuple(x for x in conditions if x.columns <= left.columns | right.columns))
+
+
+def correlated(node: n.Binary, start: Column | None, build: Build) -> Stream:
+    """OPTIONAL and EXISTS."""
+    stream = build(node.left, start)
+    if not (link := _link(node.left, node.right, node.conditions)) and node.conditions:
+        raise UnsupportedError
+    ours = s.in_order(s.columns_of(node.conditions) & node.left.columns)
+    scope = stream.scope(ours)
+    values = [scope.column(column) for column in ours]
+    stream.check(scope)
+    lookup, inner = _lookup(stream, node.left, node.right, link, build)
+    if values:
+        lookup["let"] = {f"v{place}": value.expression for place, value in enumerate(values)}
+    outer = {
+        x: replace(value, expression=f"$$v{place}")
+        for place, (x, value) in enumerate(zip(ours, values, strict=True))
+    }
+    inner.filter(node.conditions, outer=outer)
+    if not isinstance(node, n.Exists):
+        _unwind(stream, _add(stream, lookup, inner), inner, optional=True)
+        return stream
+    inner.stages += {"$limit": 1}, {"$project": {"_id": 1}}
+    name = _add(stream, lookup, inner)
+    if isinstance(node.mode, Column):
+        mark = Value({"$ne": [f"${name}", []]}, BOOL, nullable=False)
+        stream.places[node.mode] = computed(stream.path_to(mark.expression), mark)
+    else:
+        stream.stages.append({"$match": {name: {"$size": int(node.mode == "semi")}}})
+    return stream

@@ -1,0 +1,93 @@
+"""A pipeline, and what the client does with its documents."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from mediator.native.mongodb.evaluation import may_be_slow
+from mediator.native.mongodb.filters import Recheck
+from mediator.native.mongodb.scope import failure
+from mediator.native.mongodb.stream import Probe
+from mediator.native.mongodb.tables import Document, Place
+from mediator.native.mongodb.template import Filler, filler, holes, render
+from mediator.plan.parameters import Fixed
+from mediator.plan.scalars import Column, Scalar
+
+PART = "~part"
+"""In a union, the field that tells which readers a document is for."""
+KEY_CHANGED = "a key has values of a new type"
+
+
+class Reader(NamedTuple):
+    """Makes a row of each combination of a document's values that passes the tests."""
+
+    places: Mapping[Column, Place]
+    rechecks: tuple[Recheck, ...]
+    outputs: tuple[Scalar, ...]
+
+
+def probing(probe: Probe) -> list[Document]:
+    """Gives no document, and fails if it finds one."""
+    cause = failure(KEY_CHANGED) if probe.is_key else failure()
+    return [{"$match": probe.query}, {"$limit": 1}, {"$project": {"_id": cause}}]
+
+
+def union_with(collection: str, pipeline: list[Document]) -> Document:
+    return {"$unionWith": {"coll": collection, "pipeline": pipeline}}
+
+
+@dataclass(frozen=True, eq=False)
+class MongoQuery:
+    collection: str
+    pipeline: list[Document]
+    probes: tuple[Probe, ...]
+    readers: tuple[tuple[Reader, ...], ...]
+    """By `PART`."""
+    rows: float
+    """An estimate."""
+    document_bytes: float
+    """An estimate, before projection."""
+    most_held: int = 0
+    """Unless 0, the pipeline may fail on odd values, so its documents, at most so many, wait for its end."""
+    offset: Fixed | None = None
+    limit: Fixed | None = None
+
+    @cached_property
+    def fill(self) -> Filler:
+        return filler(self.pipeline)
+
+    @cached_property
+    def probe_stages(self) -> list[Document]:
+        return [union_with(probe.collection, probing(probe)) for probe in self.probes]
+
+    @cached_property
+    def has_lists(self) -> bool:
+        """Whether keys, of which the estimate knows nothing, restrict it."""
+        return any(hole.is_list for hole in holes(self.pipeline))
+
+    @cached_property
+    def may_be_slow(self) -> bool:
+        """Whether the client may take long even over one row."""
+        readers = [reader for own in self.readers for reader in own]
+        return any(
+            may_be_slow(x) for r in readers for x in (*r.outputs, *(test.condition for test in r.rechecks))
+        )
+
+    def distrusted(self) -> "MongoQuery":
+        """For documents that the server has not filtered."""
+        readers = (
+            tuple(x._replace(rechecks=tuple(Recheck(test.condition) for test in x.rechecks)) for x in own)
+            for own in self.readers
+        )
+        return replace(self, readers=tuple(readers))
+
+    @property
+    def text(self) -> str:
+        name = f".{self.collection}" if self.collection.isidentifier() else f"[{render(self.collection)}]"
+        lines = [f"db{name}.aggregate({render(self.pipeline)})"]
+        lines += (
+            f"// checks that {probe.collection}.{probe.path} has only {', '.join(sorted(probe.kinds))}"
+            for probe in self.probes
+        )
+        return "\n".join(lines)

@@ -1,0 +1,217 @@
+"""MongoDB through PyMongo's asynchronous client."""
+
+import asyncio
+import math
+from collections.abc import AsyncGenerator, Collection, Coroutine, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import pyarrow as pa
+from bson.errors import BSONError
+from pymongo import AsyncMongoClient
+from pymongo.asynchronous.command_cursor import AsyncCommandCursor
+from pymongo.asynchronous.database import AsyncDatabase
+from pymongo.errors import DocumentTooLarge, ExecutionTimeout, OperationFailure, PyMongoError
+
+from mediator.config import SourceConfig
+from mediator.errors import CatalogueChangedError, ConfigError, DeadlineError, MappingError, SourceError
+from mediator.mapping.model import LogicalTable
+from mediator.native.mongodb.query import KEY_CHANGED, MongoQuery, probing
+from mediator.native.mongodb.tables import Document, MongoTable
+from mediator.native.mongodb.translator import MongoTranslator
+from mediator.native.query import UnsupportedError
+from mediator.plan.catalogue import Table
+from mediator.plan.parameters import Arguments
+from mediator.sources.mongodb.catalogue import Catalogue, doubts
+from mediator.sources.mongodb.rows import KeyChangedError, batches
+from mediator.sources.mongodb.terms import CODEC
+from mediator.sources.source import BATCH_ROWS, Source
+
+_DEFAULTS = {
+    "appname": "sparql-mediator",
+    "serverSelectionTimeoutMS": 3000,
+    "connectTimeoutMS": 10_000,
+    "serverMonitoringMode": "poll",
+}
+"""Unless the URL says otherwise."""
+_FIRST_DOCUMENTS = 1000
+_BATCH_BYTES = 16 << 20
+_PATIENCE = 50
+"""A pipeline that failed is not tried again until it has rested so many times as long as that took."""
+
+
+class MongoDbSource(Source[MongoQuery]):
+    hands_back = True
+
+    def __init__(self, config: SourceConfig) -> None:
+        super().__init__(config)
+        self.translator = MongoTranslator()
+        self._connected: AsyncDatabase[Document] | None = None
+        self._tables: list[MongoTable] = []
+        self._mixed: set[str] = set()
+        self._is_outdated = False
+        self._resting: WeakKeyDictionary[MongoQuery, float] = WeakKeyDictionary()
+        self._closing: set[asyncio.Task[None]] = set()
+
+    @property
+    def _database(self) -> AsyncDatabase[Document]:
+        if self._connected is None:
+            given = self.config.url.partition("?")[2].lower()
+            options: Any = {
+                name: value for name, value in _DEFAULTS.items() if f"{name.lower()}=" not in given
+            }
+            try:
+                client = AsyncMongoClient[Document](
+                    self.config.url, maxPoolSize=self.config.connections, **options
+                )
+                self._connected = client.get_default_database(codec_options=CODEC)
+            except (PyMongoError, ValueError, OSError) as error:
+                cause = "it must name a database" if "default database" in str(error) else str(error)
+                raise ConfigError(f"sources.{self.config.name}.url: {self.config.redact(cause)}") from None
+        return self._connected
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except ExecutionTimeout:
+            raise DeadlineError("the query ran past its time limit") from None
+        except (PyMongoError, BSONError, KeyChangedError, OSError) as error:
+            if isinstance(error, KeyChangedError) or KEY_CHANGED in str(error):
+                self._mixed.update(error.args[:1] * isinstance(error, KeyChangedError))
+                self._is_outdated = True
+                raise CatalogueChangedError(self.config.name, f"{KEY_CHANGED}; ask again") from None
+            cause = str(error).partition(", full error:")[0].partition(" (configured timeouts")[0]
+            raise SourceError(self.config.name, self.config.redact(cause)) from None
+
+    async def describe(self, wanted: Collection[LogicalTable]) -> dict[LogicalTable, Table | MappingError]:
+        with self._errors():
+            described = await Catalogue(self.config, self._database, self._mixed).describe(wanted)
+        self._tables = [table for table in dict.fromkeys(described.values()) if isinstance(table, MongoTable)]
+        self._is_outdated = False
+        return dict(described)
+
+    async def outdated(self) -> bool:
+        return self._is_outdated
+
+    async def doubts(self) -> list[str]:
+        return list(dict.fromkeys(doubt for table in self._tables for doubt in doubts(table)))
+
+    async def run(
+        self, query: MongoQuery, arguments: Arguments, seconds: float | None
+    ) -> AsyncGenerator[pa.RecordBatch, None]:
+        skip = arguments.value(query.offset) if query.offset else 0
+        wanted = arguments.value(query.limit) if query.limit else math.inf
+        if not wanted:
+            return
+        options = {} if seconds is None else {"maxTimeMS": min(math.ceil(seconds * 1000), 2**31 - 1)}
+        read = self._held if query.most_held else self._streamed
+        with self._errors():
+            async with aclosing(read(query, arguments, options, skip + wanted)) as chunks:
+                async for documents, chosen in chunks:
+                    rows = batches(chosen, documents, arguments)
+                    aside = len(documents) > _FIRST_DOCUMENTS or query.may_be_slow
+                    while (
+                        batch := await asyncio.to_thread(next, rows, None) if aside else next(rows, None)
+                    ) is not None:
+                        if (count := min(wanted, batch.num_rows - skip)) > 0:
+                            yield batch if count == batch.num_rows else batch.slice(skip, count)
+                            if not (wanted := wanted - count):
+                                return
+                        skip = max(0, skip - batch.num_rows)
+                        aside |= batch.num_rows > _FIRST_DOCUMENTS
+
+    async def _open(
+        self, query: MongoQuery, pipeline: list[Document], options: Document, first: int
+    ) -> AsyncCommandCursor[Document]:
+        return await self._database[query.collection].aggregate(
+            pipeline, batchSize=first, allowDiskUse=True, **options
+        )
+
+    async def _held(
+        self, query: MongoQuery, arguments: Arguments, options: Document, _end: float
+    ) -> AsyncGenerator[tuple[list[Document], MongoQuery], None]:
+        """Any failure in the server hands the plan back. If the data were not its cause, it will recur."""
+        clock = asyncio.get_running_loop().time
+        if (start := clock()) < self._resting.get(query, 0.0):
+            raise UnsupportedError
+        size = _batch_size(query)
+        most = min(query.most_held, 6 * size)
+        try:
+            cursor = await self._open(query, query.fill(arguments, True) + query.probe_stages, options, size)
+            try:
+                documents = await cursor.to_list(most + 1)
+            finally:
+                self._discard(cursor)
+        except (OperationFailure, DocumentTooLarge) as error:
+            if isinstance(error, ExecutionTimeout) or KEY_CHANGED in str(error):
+                raise
+            documents = None
+        if documents is None or len(documents) > most:
+            self._resting[query] = clock() + (clock() - start) * _PATIENCE
+            raise UnsupportedError
+        for first in range(0, len(documents), BATCH_ROWS):
+            yield documents[first : first + BATCH_ROWS], query
+
+    async def _probe(self, query: MongoQuery, options: Document) -> None:
+        if query.probes:
+            pipeline = probing(query.probes[0]) + query.probe_stages[1:]
+            await self._database[query.probes[0].collection].aggregate(pipeline, **options)
+
+    async def _streamed(
+        self, query: MongoQuery, arguments: Arguments, options: Document, end: float
+    ) -> AsyncGenerator[tuple[list[Document], MongoQuery], None]:
+        size = _batch_size(query)
+        first = int(min(_FIRST_DOCUMENTS, size, end + 1))
+        # The probes cost no round trip of their own if the first batch proves to be the last.
+        appended = query.probe_stages if query.rows < first or query.has_lists else []
+        try:
+            cursor = await self._open(query, query.fill(arguments, True) + appended, options, first)
+        except DocumentTooLarge:
+            cursor = await self._open(query, query.fill(arguments, False) + appended, options, first)
+            query = query.distrusted()
+        ahead: asyncio.Task[list[Document]] | None = None
+        try:
+            documents = await cursor.to_list(first)
+            if not appended or len(documents) == first:
+                await self._probe(query, options)
+            while documents:
+                if cursor.alive:
+                    cursor.batch_size(first := size if end > size else min(size, first * 4))
+                    ahead = asyncio.create_task(cursor.to_list(first)) if end > size else None
+                yield documents, query
+                documents = await (ahead or cursor.to_list(first)) if ahead or cursor.alive else []
+                ahead = None
+        finally:
+            self._discard(cursor, ahead)
+
+    def _discard(self, cursor: AsyncCommandCursor[Document], ahead: asyncio.Task[Any] | None = None) -> None:
+        """Killing a cursor also stops the work on its next batch. The query need not wait for that."""
+
+        async def close() -> None:
+            if ahead:
+                ahead.cancel()
+                await asyncio.gather(ahead, return_exceptions=True)
+            with suppress(PyMongoError):
+                await cursor.close()
+
+        if ahead or cursor.alive:
+            self._aside(close())
+
+    def _aside(self, work: Coroutine[Any, Any, None]) -> None:
+        self._closing.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._closing.discard)
+
+    async def ping(self) -> None:
+        with self._errors():
+            await self._database.list_collection_names(filter={"name": ""}, authorizedCollections=True)
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._closing)
+        if self._connected is not None:
+            await self._connected.client.close()
+
+
+def _batch_size(query: MongoQuery) -> int:
+    return max(16, min(BATCH_ROWS, int(_BATCH_BYTES / max(query.document_bytes, 1))))
