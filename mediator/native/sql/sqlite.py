@@ -5,7 +5,7 @@ take it, and the others take the reference evaluator.
 """
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from mediator.native.query import UnsupportedError
 from mediator.native.sql import sqlite_search
@@ -15,7 +15,7 @@ from mediator.native.sql.sqlite_values import REAL_DIGITS, Storage, hold
 from mediator.plan import scalars as s
 from mediator.plan.catalogue import Field
 from mediator.plan.nodes import Aggregate
-from mediator.plan.parameters import Const, Fixed, Param, derive, observe
+from mediator.plan.parameters import Const, Fixed, Param, derive
 from mediator.plan.scalars import Column, Op, Scalar
 from mediator.terms.types import BINARY, DOUBLE, INT, TERM, TEXT, Type
 
@@ -25,6 +25,10 @@ _LARGEST_REPEATED = 8
 """Nodes in an op whose operands may be written several times."""
 _NATIVE_SUMMAND = 2**32
 """SQLite's sum of 2**31 smaller integers can't overflow."""
+_EVALUATED = {
+    *("text", "tag", "resolve", "unwrap", "in_zone", "matches", "sort_key"),
+    *("single", "shortest_single", "shortest_decimal"),
+}
 _TIME_PARTS = {"YEAR": "1, 4", "MONTH": "6, 2", "DAY": "9, 2", "HOURS": "12, 2", "MINUTES": "15, 2"}
 
 
@@ -45,16 +49,12 @@ def _usually(condition: str, form: str) -> Form:
     return write
 
 
-def _is_held_as_number(value: Any, type: Type) -> bool:
-    return value is None or isinstance(hold(value, type), int | float)
-
-
 def _is_number(x: Scalar) -> bool:
     """Whether a number is never held as NaN's text or as a blob of digits."""
     if x.type == INT or (x.type.name == "decimal" and x.type.digits <= REAL_DIGITS):
         return True
     if isinstance(x, Const | Param):
-        return bool(observe(_is_held_as_number, x, x.type))
+        return isinstance(x, Const) and (x.value is None or isinstance(hold(x.value, x.type), int | float))
     if isinstance(x, Column):
         return x.field is not None
     if x.name == "case":
@@ -143,9 +143,9 @@ class Sqlite(Dialect):
         ("midnight", "date"): "({0} || ' 00:00:00')",
         ("cast", "exact"): _cast,
         **{k: v for x in _COMPARISONS for k, v in each(x, _ORDERED, f"({{0}} {x} {{1}})").items()},
-        **{
-            (x, type): _on_numbers(f"({{0}} {x} {{1}})") for x in _COMPARISONS for type in ("exact", "double")
-        },
+        **{(x, "exact"): _on_numbers(f"({{0}} {x} {{1}})") for x in _COMPARISONS},
+        # NaN sorts last, so only as the second operand can it make one of these true.
+        **{(x, "double"): f"({{0}} {x} {{1}} AND ({{1}} < '' OR {{0}} IS NULL))" for x in _COMPARISONS},
         **{(x, "exact"): _arithmetic(f"({{0}} {x} {{1}})") for x in "+-*"},
         ("PLUS", "exact"): "{0}",
         ("NEGATE", "exact"): _arithmetic("(0 - {0})"),
@@ -221,7 +221,8 @@ class Sqlite(Dialect):
         return sql
 
     def fallback(self, op: Op, scope: Scope) -> str:
-        if op.name in s.VOLATILE or op.name == "IN":
+        is_sparql = not op.name.islower() or ":" in op.name
+        if op.name in s.VOLATILE or op.name == "IN" or not (is_sparql or op.name in _EVALUATED):
             raise UnsupportedError
         return _call(op, scope)
 

@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from mediator.config import SourceConfig
-from mediator.errors import DeadlineError, MappingError, SourceError
+from mediator.errors import CatalogueChangedError, DeadlineError, MappingError, SourceError
+from mediator.mapping.model import LogicalTable
 from mediator.native.sql.sqlite import Sqlite
 from mediator.native.sql.sqlite_values import Storage
 from mediator.native.sql.translator import SqlQuery
-from mediator.plan.catalogue import Field
+from mediator.plan.catalogue import Field, Table
 from mediator.plan.parameters import Arguments
 from mediator.sources.pool import Pool
 from mediator.sources.source import BATCH_ROWS
@@ -21,9 +22,10 @@ from mediator.sources.sql.source import Opener, SqlSource
 from mediator.sources.sql.tables import ColumnTable, TableName
 from mediator.sources.sqlite import catalogue
 from mediator.sources.sqlite.catalogue import SqliteTable
+from mediator.sources.sqlite.columns import Declaration
 from mediator.sources.sqlite.connections import Patience, Reader, Snapshot, Watcher
 from mediator.sources.sqlite.decoding import from_rows
-from mediator.sources.sqlite.survey import Declaration, Survey
+from mediator.sources.sqlite.survey import Survey
 from mediator.sources.sqlite.translator import SqliteQuery, SqliteTranslator
 
 _FIRST_ROWS = 1024
@@ -36,6 +38,8 @@ T = TypeVar("T")
 class SqliteSource(SqlSource):
     language = "sqlite"
     _survey: Survey
+    """That of the catalogue being read."""
+    _finished: Survey | None = None
 
     def __init__(self, config: SourceConfig) -> None:
         super().__init__(config)
@@ -62,11 +66,16 @@ class SqliteSource(SqlSource):
             patience.cancelled = True
             self._pool.release(reader, reusable=True)
 
+    async def describe(self, wanted: Collection[LogicalTable]) -> dict[LogicalTable, Table | MappingError]:
+        described = await super().describe(wanted)
+        self._finished = self._survey
+        return described
+
     async def _names(self) -> list[TableName]:
         def start(snapshot: Snapshot) -> list[TableName]:
             (encoding,) = snapshot.connection.execute("PRAGMA encoding").fetchall()[0]
             self.translator = SqliteTranslator(Sqlite(encoding == "UTF-8"))
-            self._survey = Survey(snapshot.connection, snapshot.before)
+            self._survey = Survey(snapshot.connection, snapshot.before, self._finished)
             return catalogue.names(snapshot.connection)
 
         return await self._read(start)
@@ -107,23 +116,25 @@ class SqliteSource(SqlSource):
     async def _view(self, query: str, opener: Opener) -> ColumnTable:
         """Only a view that computes values has to be run to learn their types."""
 
-        def faithfully_opened(view: ColumnTable) -> bool:
-            joined = (x.field for pair in view.opened.equal for x in pair) if view.opened else ()
-            return bool(view.opened) and all(Storage.parse(x.native).reading != "respelt" for x in joined)
-
         view = await super()._view(query, opener)
-        can_open = faithfully_opened(view)
-        if can_open and view.opened and not any(x.field.computed for x in view.opened.fields.values()):
+        opened = view.opened
+        # SQLite's own `=` tells the spellings of one value apart.
+        if opened and any(
+            Storage.parse(x.field.native).reading == "respelt" for y in opened.equal for x in y
+        ):
+            opened = None
+        if opened and not any(x.field.computed for x in opened.fields.values()):
+            view = SqliteTable(self.config.name, view.name, view.sql, view.fields.values(), self._survey)
+            view.opened = opened
             return view
         view = await self._surveyed(view.name, view.sql, await self._declarations(view.sql))
-        view.opened = opener(view) if can_open else None
+        view.opened = opened and opener(view)
         return view
 
     async def outdated(self) -> bool:
-        survey = self._survey
         try:
-            if self._watcher.version() == survey.version:
-                return not survey.holds
+            if not (survey := self._finished) or survey.is_current(self._watcher.version()):
+                return False
             return not await self._read(lambda snapshot: survey.confirm(*snapshot))
         except (*_FAILURES, SourceError):
             return False  # a query that needs this source will say what is wrong
@@ -134,7 +145,9 @@ class SqliteSource(SqlSource):
         """Each with whether it is the last, which comes after the transaction and so needs no further job."""
         with reader.snapshot(patience) as snapshot:
             if not query.survey.confirm(*snapshot):
-                raise SourceError(self.config.name, "its tables or their types changed just now; ask again")
+                raise CatalogueChangedError(
+                    self.config.name, "its tables or their types changed just now; ask again"
+                )
             with closing(snapshot.connection.execute(query.text, values)) as cursor:
                 size = _FIRST_ROWS
                 while len(rows := cursor.fetchmany(size)) == size:

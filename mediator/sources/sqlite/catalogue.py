@@ -6,11 +6,14 @@ from dataclasses import replace
 
 from mediator.native.sql.dialect import Dialect
 from mediator.native.sql.sqlite_values import Storage
-from mediator.plan.catalogue import Field
+from mediator.plan.catalogue import ROW, Field, ViewField
 from mediator.sources.sql.tables import ColumnTable, TableName
-from mediator.sources.sqlite.survey import Declaration, Survey
+from mediator.sources.sqlite.columns import Declaration
+from mediator.sources.sqlite.survey import Survey
+from mediator.terms import vocabulary as xsd
 from mediator.terms.types import TERM, TEXT
 
+EXACT_NUMBERS = (xsd.DECIMAL, *xsd.INTEGER_RANGES)
 _quote = Dialect().quote
 _COLUMNS = 'SELECT name, type, "notnull", pk FROM pragma_table_xinfo(?) WHERE hidden <> 1'
 _INDEXES = 'SELECT name, "unique", origin FROM pragma_index_list(?) WHERE NOT partial'
@@ -24,6 +27,19 @@ class SqliteTable(ColumnTable):
     def field(self, reference: str, as_text: bool) -> Field:
         found = super().field(reference, as_text)
         return replace(found, type=TEXT) if as_text and found.type == TERM else found
+
+    def field_for(self, reference: str, datatype: str) -> Field:
+        place = self.opened.fields[self.field(reference, False).name] if self.opened else None
+        own = place.field if place else self.field(reference, False)
+        if own.type != TERM or datatype not in (*EXACT_NUMBERS, xsd.DATE, xsd.DATE_TIME):
+            return self.field(reference, True)
+        sql = f"read_as({Dialect().stored(own, ROW)}, '{Storage.parse(own.native).declared}', '{datatype}')"
+        if self.opened and place:
+            self.opened.fields[name := f"{reference} as {datatype}"] = ViewField(
+                place.table, Field(sql, TEXT, computed=True)
+            )
+            return Field(name, TEXT)
+        return Field(sql, TEXT, computed=True)
 
 
 def names(connection: sqlite3.Connection) -> list[TableName]:

@@ -2,15 +2,20 @@
 
 import sqlite3
 from collections.abc import Callable
+from datetime import date, datetime
 from decimal import MAX_PREC, Context, Decimal
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from mediator.errors import MediatorError
 from mediator.native.sql.sqlite_values import Held, from_json, hold, meaning, release, stored_as
 from mediator.plan import conversions, regexes
-from mediator.sources.sqlite.survey import classify
+from mediator.sources.sqlite.catalogue import EXACT_NUMBERS
+from mediator.sources.sqlite.columns import classify
 from mediator.sparql import functions
+from mediator.terms import vocabulary as xsd
 from mediator.terms.encoding import encode
 from mediator.terms.lexical import natural_term
 from mediator.terms.term import Term, literal, unpack
@@ -20,7 +25,8 @@ _EXACT = Context(MAX_PREC)
 _REMEMBERED = 1024
 _OF_VALUES: dict[str, Callable[..., Any]] = {
     **{x.__name__: x for x in (conversions.tag, conversions.resolve, conversions.unwrap)},
-    **{x.__name__: x for x in (conversions.in_zone, conversions.shortest_decimal)},
+    **{x.__name__: x for x in (conversions.in_zone, conversions.shortest_decimal, conversions.single)},
+    "shortest_single": lambda number: float(str(np.float32(number))),
     "encode": encode,
     "cast": float,
 }
@@ -74,6 +80,18 @@ def _read_stored(stored: Held | None, declared: str, type: str) -> Held | None:
     return hold(value, Type(type))
 
 
+def _read_as(stored: Held | None, declared: str, datatype: str) -> str | None:
+    """The lexical form for a mapping's datatype, as a column of this value's type alone would give it."""
+    value = None if stored is None else meaning(stored, declared)
+    if isinstance(value, float) and datatype in EXACT_NUMBERS:
+        value = conversions.shortest_decimal(value)
+    elif isinstance(value, datetime):
+        value = conversions.day_of(value) if datatype == xsd.DATE and not value.tzinfo else value
+    elif isinstance(value, date) and datatype == xsd.DATE_TIME:
+        value = conversions.midnight(value)
+    return None if value is None else natural_term(value).text
+
+
 def _stored_as(text: str | None, place: int) -> Held | None:
     """The last is repeated, since a NULL among them would make IN unknown where it should be false."""
     if text is None:
@@ -123,6 +141,7 @@ class Functions:
         scalars: dict[str, Callable[..., Any]] = {
             "evaluate": self._evaluate,
             "read_stored": _read_stored,
+            "read_as": _read_as,
             "stored_as": _stored_as,
             "from_json": from_json,
             "add_units": _add_units,
