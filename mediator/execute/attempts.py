@@ -94,7 +94,7 @@ class EndpointProgram(Program):
 
     async def _all_or_again(self, run: Run) -> AsyncGenerator[TermBatch, None]:
         """A SILENT call may fail at its last row, and then none of its rows count."""
-        width = len(self.plan.outputs[0].terms)
+        width = len(self.plan.outputs[0].uses[0].terms)
         schema = record_batch([pa.nulls(0), *[pa.nulls(0, pa.string())] * 2 * width]).schema
         with closing(Spool(schema)) as spool:
             try:

@@ -18,6 +18,7 @@ from tests.differential.worlds import DATATYPES, EX, XSD, lexical
 from tests.support import servers
 
 STORES = ("postgresql", "mysql", "sqlite", "duckdb", "csv", "json", "parquet", "mongodb", "neo4j", "endpoint")
+PAIR = "rr:predicateObjectMap [ rr:predicate {}; rr:objectMap [ {} ] ]"
 _SQL_TYPES = {
     "int": "BIGINT",
     "text": "VARCHAR(20)",
@@ -163,7 +164,8 @@ def _object_map(object, store):
         case "template":
             return f'rr:template "{EX}{object.target.prefix}{{{name}}}"'
         case "parent":
-            return f'rr:parentTriplesMap :{object.target.name}; rr:joinCondition [ rr:child "{name}"; rr:parent "id0" ]'
+            on = f'rr:joinCondition [ rr:child "{name}"; rr:parent "id0" ]'
+            return f"rr:parentTriplesMap :{object.target.name}; {on}"
         case "tagged":
             return f'rr:column "{name}"; rr:language "en"'
         case "string":
@@ -183,10 +185,7 @@ def _triples_map(table, prefix):
         else f'rr:template "{EX}{template}"'
     )
     subject += f"; rr:class :{table.cls}" + (f"; rr:graph :{table.graph}" if table.graph else "")
-    pairs = (
-        f"rr:predicateObjectMap [ rr:predicate :{x.predicate}; rr:objectMap [ {_object_map(x, table.store)} ] ]"
-        for x in table.objects
-    )
+    pairs = (PAIR.format(f":{x.predicate}", _object_map(x, table.store)) for x in table.objects)
     return (
         ";\n  ".join([f":{table.name} rr:logicalTable [ {rows} ]", f"rr:subjectMap [ {subject} ]", *pairs])
         + " .\n"

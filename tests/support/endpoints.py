@@ -65,15 +65,20 @@ class StandIn:
             body = ox.parse_query_results(io.BytesIO(body), JSON).serialize(format=format)
         return body, format.media_type.partition(";")[0]
 
+    def _reply(self, text):
+        """pyoxigraph's results must not leave their thread, even in a traceback."""
+        try:
+            body, content_type = self._answer(text)
+        except (SyntaxError, OSError, RuntimeError) as error:
+            return web.Response(status=400, text=str(error))
+        return web.Response(body=body, content_type=content_type, headers=self.headers)
+
     async def handle(self, request):
         if self.login and request.headers.get("Authorization") != self.login:
             return web.Response(status=401, text=f"not {request.headers.get('Authorization')}")
-        self.queries.append(text := (await request.post())["query"])
-        try:
-            body, content_type = await asyncio.to_thread(self._answer, text)
-        except (SyntaxError, OSError, RuntimeError) as error:
-            return web.Response(status=400, text=str(error))
-        reply = web.Response(body=body, content_type=content_type, headers=self.headers)
+        direct = request.content_type == "application/sparql-query"
+        self.queries.append(text := await request.text() if direct else (await request.post())["query"])
+        reply = await asyncio.to_thread(self._reply, text)
         return await self.instead(request, reply) if self.instead else reply
 
 

@@ -72,6 +72,9 @@ class Expressions:
             raise UnsupportedError
         if (name := scalar.name) in _FORMS:
             return _FORMS[name].format(*map(self.write, scalar.args))
+        if name == "<=" and len({(x.type, s.is_fixed(x)) for x in scalar.args}) == 1:
+            # Jena and Oxigraph have any term, even an IRI, as great as itself.
+            return "IF(isLiteral({0}), {0} <= {1}, {2})".format(*map(self.write, scalar.args), self._unbound)
         if name in _INFIX:
             return "(" + f" {_INFIX[name]} ".join(map(self.write, scalar.args)) + ")"
         if name in _FUNCTIONS:

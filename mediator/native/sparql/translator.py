@@ -82,9 +82,9 @@ def with_blank_nodes(queries: Sequence[EndpointQuery], arguments: Arguments) -> 
     tag = next(name for number in count() if (name := f"part{number}") not in names)
     arms = []
     for position, (query, request) in enumerate(zip(queries, requests, strict=True)):
-        tests = " || ".join(f"isBlank(?{name})" for name in dict.fromkeys(request.names))
-        kept = "" if query.is_sliced else f" FILTER({tests})"
-        arms.append(f"{{ {{ {request.text} }} BIND({position} AS ?{tag}){kept} }}")
+        own = [f"?{name}" for name in dict.fromkeys(request.names)]
+        kept = "" if query.is_sliced else f" FILTER({' || '.join(f'isBlank({x})' for x in own)})"
+        arms.append(f"{{ SELECT ({position} AS ?{tag}) {' '.join(own)} {{ {{ {request.text} }}{kept} }} }}")
     shown = " ".join(f"?{name}" for name in (tag, *names))
     return Request(f"SELECT {shown} WHERE {{ {' UNION '.join(arms)} }}", (tag, *names)), requests
 
