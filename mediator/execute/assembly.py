@@ -1,7 +1,7 @@
 """Batches of raw columns become batches of terms."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import pyarrow as pa
@@ -21,6 +21,7 @@ from mediator.terms.types import TEXT
 from mediator.terms.vocabulary import STRING
 
 Maker: TypeAlias = Callable[[Sequence[pa.Array], int, Arguments], TermColumn]
+Assembler: TypeAlias = Callable[[pa.RecordBatch, Arguments], Iterator[TermBatch]]
 
 _NEEDS_ESCAPE = re.compile(r'[\x00-\x1f\x7f"\\,<>&]')
 _IRI = conversions.SCHEME + r'([^\x00-\x20<>"{}|\\^`%\x7f]|%[0-9A-Fa-f]{2})*$'
@@ -108,15 +109,27 @@ def _maker(variable: str, binding: Binding, places: Mapping[Column, int]) -> Mak
     return make
 
 
-def assembler(output: Output, variables: Sequence[str]) -> Callable[[pa.RecordBatch, Arguments], TermBatch]:
+def assembler(output: Output, variables: Sequence[str]) -> Assembler:
     places = {column: place for place, column in enumerate(output.header)}
-    makers = [
-        _maker(variable, binding, places) for variable, binding in zip(variables, output.terms, strict=True)
+    uses = [
+        (
+            None if use.when == s.TRUE else evaluator(use.when, places),
+            [
+                _maker(variable, binding, places)
+                for variable, binding in zip(variables, use.terms, strict=True)
+            ],
+        )
+        for use in output.uses
     ]
 
-    def assemble(batch: pa.RecordBatch, arguments: Arguments) -> TermBatch:
-        arrays, rows = batch.columns, batch.num_rows
-        return TermBatch([maker(arrays, rows, arguments) for maker in makers], rows)
+    def assemble(batch: pa.RecordBatch, arguments: Arguments) -> Iterator[TermBatch]:
+        every = batch.columns
+        for when, makers in uses:
+            arrays, rows = every, batch.num_rows
+            if when and (kept := (mask := spread(when(every, arguments), rows)).true_count) < rows:
+                arrays, rows = batch.filter(mask).columns if kept else [], kept
+            if rows:
+                yield TermBatch([maker(arrays, rows, arguments) for maker in makers], rows)
 
     return assemble
 

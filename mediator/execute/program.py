@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
-from mediator.execute.assembly import assembler, take
+from mediator.execute.assembly import Assembler, assembler, take
 from mediator.execute.fallback import Fallback
 from mediator.execute.federation import Federation
 from mediator.execute.leaves import Leaf
@@ -16,7 +16,6 @@ from mediator.execute.run import Run
 from mediator.plan.constants import MOST_ROWS
 from mediator.plan.nodes import UNIT, Fragment
 from mediator.plan.outputs import Output, Plan
-from mediator.plan.parameters import Arguments
 from mediator.sources.source import Source, record_batch
 from mediator.terms.columns import TermBatch
 
@@ -50,19 +49,20 @@ class Stage:
         return None if node is UNIT else Federation(self.output, sources)
 
     @cached_property
-    def _assemble(self) -> Callable[[pa.RecordBatch, Arguments], TermBatch]:
+    def _assemble(self) -> Assembler:
         return assembler(self.output, self._variables)
 
     async def solutions(self, run: Run) -> AsyncGenerator[TermBatch, None]:
         if (work := self.work) is None:
-            yield self._assemble(record_batch([pa.nulls(1)]), run.arguments)
+            for solutions in self._assemble(record_batch([pa.nulls(1)]), run.arguments):
+                yield solutions
             return
         run = run._replace(fallback=self._fallback)
         batches = run.fetch(work) if isinstance(work, Leaf) else work.rows(run, self._runtime.local)
         try:
             async for batch in batches:
-                if batch.num_rows:
-                    yield self._assemble(batch, run.arguments)
+                for solutions in self._assemble(batch, run.arguments):
+                    yield solutions
         finally:
             await batches.aclose()
 

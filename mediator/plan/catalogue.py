@@ -66,7 +66,7 @@ class Table(ABC):
         """
 
     def field_for(self, reference: str, datatype: str) -> Field:
-        """The field for literals of a datatype. Values that each have their own type may be respelt to fit."""
+        """The field for literals of a datatype. Values of mixed types may be respelt to fit it."""
         return self.field(reference, True)
 
 

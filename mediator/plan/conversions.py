@@ -1,6 +1,7 @@
-"""What the ops that only mappings use compute, and their inverses."""
+"""What the ops compute that are neither SQL's nor SPARQL's, and their inverses."""
 
 import re
+from ctypes import c_float
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from math import isfinite
@@ -57,3 +58,8 @@ def midnight(day: date) -> datetime:
 
 def shortest_decimal(number: float) -> Decimal | None:
     return Decimal(repr(number)) if isfinite(number) else None
+
+
+def single(number: float) -> float:
+    """The nearest xsd:float."""
+    return c_float(number).value

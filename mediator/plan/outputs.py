@@ -1,9 +1,9 @@
 """The end of a plan: the text of each term is built from raw columns, a batch at a time."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mediator.plan import scalars as s
-from mediator.plan.branches import Branch
 from mediator.plan.nodes import Extend, Node
 from mediator.plan.parameters import Fixed
 from mediator.plan.recipes import Binding
@@ -38,8 +38,15 @@ def is_columnar(scalar: Scalar) -> bool:
     return not isinstance(scalar, Op) or (_is_columnar_op(scalar) and all(map(is_columnar, scalar.args)))
 
 
-def compute_in_plan(branch: Branch) -> Branch:
-    """The branch with a column for each part of its bindings that is more than assembling text."""
+class Use(NamedTuple):
+    """A solution that each row gives where `when` is true."""
+
+    when: Scalar
+    terms: tuple[Binding, ...]
+
+
+def compute_in_plan(node: Node, uses: list[Use]) -> tuple[Node, tuple[Use, ...]]:
+    """Gives the plan a column for each part of the terms that is more than assembling text."""
     computed: dict[Scalar, Column] = {}
 
     def lift(scalar: Scalar) -> Scalar:
@@ -49,10 +56,8 @@ def compute_in_plan(branch: Branch) -> Branch:
             return s.rebuild(scalar, map(lift, scalar.args))
         return computed.setdefault(scalar, Column(scalar.type))
 
-    lifted = branch.rewrite(branch.node, lift)
-    if not computed:
-        return branch
-    return Branch(Extend(branch.node, {column: value for value, column in computed.items()}), lifted.bindings)
+    lifted = tuple(Use(lift(use.when), tuple(binding.map(lift) for binding in use.terms)) for use in uses)
+    return Extend(node, {column: value for value, column in computed.items()}) if computed else node, lifted
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +65,7 @@ class Output:
     node: Node
     """One fragment, or a plan for the local engine with fragments as leaves."""
     header: tuple[Column, ...]
-    terms: tuple[Binding, ...]
+    uses: tuple[Use, ...]
 
 
 @dataclass(frozen=True, eq=False)

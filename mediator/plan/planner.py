@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mediator.plan import scalars as s
-from mediator.plan.branches import ONE, Branch, collapse
+from mediator.plan.branches import ONE, Bindings, Branch, collapse
 from mediator.plan.estimates import Estimator
 from mediator.plan.nodes import Fragment, Group, Node, Slice, is_empty
-from mediator.plan.outputs import Output, Plan, compute_in_plan
+from mediator.plan.outputs import Output, Plan, Use, compute_in_plan
 from mediator.plan.parameters import Fixed, derive
+from mediator.plan.recipes import UNBOUND
 from mediator.plan.rewrite.prune_columns import Duplicates, prune_columns
 from mediator.plan.rewrite.push_filters import push_filters
 from mediator.plan.rewrite.push_slices import end_of
+from mediator.plan.rewrite.share_scans import share_scans
 from mediator.plan.split import Capabilities, split
 from mediator.plan.unfold.context import Context
 from mediator.plan.unfold.modifiers import unfold_select, window
@@ -71,8 +73,15 @@ class _Planner:
             by_sources.setdefault(branch.sources, []).append(branch)
         outputs: list[Output] = []
         for sources, group in by_sources.items():
-            united = self._united(group, end) if len(sources) == 1 and 1 < len(group) <= _MOST_ARMS else None
-            outputs += united or (output for branch in group for output in self._outputs(branch, None, end))
+            # Solutions of shared rows come in an order that depends on the limit, which would spoil paging.
+            shared = share_scans(group) if len(group) > 1 and not (offset or limit) else []
+            small = len(sources) == 1 and 1 < len(group) <= _MOST_ARMS and len(shared) != 1
+            if united := small and self._united(group, end):
+                outputs += united
+            elif shared:
+                outputs += (output for node, uses in shared for output in self._finish(node, uses))
+            else:
+                outputs += (output for branch in group for output in self._outputs(branch, None, end))
         return Plan(tuple(outputs), offset, limit)
 
     def _united(self, branches: list[Branch], limit: Fixed | None) -> list[Output]:
@@ -84,12 +93,19 @@ class _Planner:
         return outputs if all(isinstance(output.node, Fragment) for output in outputs) else []
 
     def _outputs(self, branch: Branch, offset: Fixed | None, limit: Fixed | None) -> list[Output]:
-        if offset or limit:
-            branch = Branch(Slice(branch.node, (), offset, limit), branch.bindings)
-        branch = compute_in_plan(branch)
-        terms = tuple(branch[variable] for variable in self._variables)
-        needed = s.columns_of(scalar for binding in terms for scalar in binding.scalars)
-        if is_empty(node := push_filters(branch.node)):
+        node = Slice(branch.node, (), offset, limit) if offset or limit else branch.node
+        return self._finish(node, [(s.TRUE, branch.bindings)])
+
+    def _finish(self, node: Node, solutions: list[tuple[s.Scalar, Bindings]]) -> list[Output]:
+        wanted = [
+            Use(when, tuple(bindings.get(v, UNBOUND) for v in self._variables))
+            for when, bindings in solutions
+        ]
+        node, uses = compute_in_plan(node, wanted)
+        needed = s.columns_of(
+            x for use in uses for x in (use.when, *(y for term in use.terms for y in term.scalars))
+        )
+        if is_empty(node := push_filters(node)):
             return []
         node = split(prune_columns(node, needed, self._duplicates), needed, self._capabilities)
-        return [Output(node, s.in_order(needed), terms)]
+        return [Output(node, s.in_order(needed), uses)]

@@ -12,9 +12,10 @@ An `Op` named in lower case is one of these:
     kind(t), pack(k, s)      a TERM's kind; the TERM of a kind and a text
     concat(...), encode(s)   texts joined; a text made IRI-safe
     cast(x)                  the same number in the op's type: a wider exact one, or DOUBLE
+    shortest_single(x)       the DOUBLE that has the lexical form of x, which is a `single`, as an xsd:float
     matches(s, regex)        a search for a regular expression from `plan.regexes`
     sort_key(t)              bytes in the order of ORDER BY
-    tag, resolve, in_zone, unwrap, day_of, midnight, shortest_decimal   as in `plan.conversions`
+    tag, resolve, single, in_zone, unwrap, day_of, midnight, shortest_decimal   as in `plan.conversions`
 
 Any other name is a SPARQL operator or function, as in `sparql.algebra.Call`, and means exactly what the
 reference evaluator computes. An argument that is not a TERM stands for a literal of its natural datatype.
@@ -88,7 +89,21 @@ FALSE = Const(False, BOOL)
 UNKNOWN = Const(None, BOOL)
 VOLATILE = frozenset({"RAND", "UUID", "STRUUID", "BNODE"})
 _LENIENT = frozenset({"and", "or", "bound", "is_true", "case", "coalesce", "hint"})
-_TOTAL = {"not", "same", "one_of", "text", "kind", "pack", "concat", "encode", "tag", "resolve", "cast"}
+_TOTAL = {
+    "not",
+    "same",
+    "one_of",
+    "text",
+    "kind",
+    "pack",
+    "concat",
+    "encode",
+    "tag",
+    "resolve",
+    "cast",
+    "single",
+    "shortest_single",
+}
 
 
 def columns_of(scalars: Iterable[Scalar]) -> frozenset[Column]:
@@ -128,7 +143,9 @@ def required(scalar: Scalar) -> set[Scalar]:
 
 def present(conditions: Iterable[Scalar]) -> set[Scalar]:
     """Scalars that are not NULL where all the conditions are true."""
-    return set().union(*(required((args_of(c, "bound") or args_of(c, "one_of") or (c,))[0]) for c in conditions))
+    return set().union(
+        *(required((args_of(c, "bound") or args_of(c, "one_of") or (c,))[0]) for c in conditions)
+    )
 
 
 def conjuncts(condition: Scalar) -> tuple[Scalar, ...]:

@@ -1,4 +1,4 @@
-"""Seeded queries over a world. With one seed for the shape and another for the constants, plans get reused."""
+"""Seeded queries over a world. The shape and the constants each have a seed, so that plans get reused."""
 
 from random import Random
 
@@ -50,6 +50,13 @@ class QueryMaker:
             return f":{self._choice(LINKS)}"
         return "(" + self._choice(forms).format(self._path(depth + 1), self._path(depth + 1)) + ")"
 
+    def _object(self, type):
+        return self._constant(type) if self._chance(0.1) else self._variable(type, 0.1)
+
+    def _graph(self, depth):
+        name = self._new("any") if self._chance(0.6) else f":{self._choice(GRAPHS)}"
+        return f"GRAPH {name} {self._group(depth + 1)}"
+
     def _triple(self):
         subject = self._constant("node") if self._chance(0.1) else self._variable("node", 0.9)
         roll = self._random.random()
@@ -59,9 +66,9 @@ class QueryMaker:
             return f"{subject} {self._new('any')} {self._new('any')} ."
         if roll < 0.45:
             link = self._path() if self._chance(0.2) else f":{self._choice(LINKS)}"
-            return f"{subject} {link} {self._constant('node') if self._chance(0.1) else self._variable('node', 0.1)} ."
+            return f"{subject} {link} {self._object('node')} ."
         predicate, type = self._choice(sorted(self._world.properties.items()))
-        return f"{subject} :{predicate} {self._constant(type) if self._chance(0.08) else self._variable(type, 0.12)} ."
+        return f"{subject} :{predicate} {self._object(type)} ."
 
     def _operand(self, *types):
         return (self._chance(0.9) and self._known(*types, "any")) or self._constant(types[0])
@@ -84,7 +91,8 @@ class QueryMaker:
                 f"(-{own})",
             ]
             forms += [
-                f"{name}({own})" for name in ("ABS", "ROUND", "FLOOR", "CEIL", "xsd:integer", "xsd:double")
+                f"{name}({own})"
+                for name in ("ABS", "ROUND", "FLOOR", "CEIL", "xsd:integer", "xsd:double", "xsd:float")
             ]
             forms += [
                 f"STRLEN({self._value('text', depth + 1)})",
@@ -179,11 +187,7 @@ class QueryMaker:
             self._triple,
         ]
         if any(table.graph for table in self._world.tables):
-            extras.append(
-                lambda: (
-                    f"GRAPH {self._new('any') if self._chance(0.6) else ':' + self._choice(GRAPHS)} {self._group(depth + 1)}"
-                )
-            )
+            extras.append(lambda: self._graph(depth))
         count = self._choice([[0, 1, 1, 2, 2, 3], [0, 0, 1, 1], [0, 1], [0]][min(depth, 3)])
         return "{ " + " ".join([*parts, *(self._choice(extras)() for _ in range(count))]) + " }"
 

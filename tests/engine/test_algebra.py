@@ -12,7 +12,9 @@ SQL = ("postgresql", "mysql", "sqlite", "duckdb", "parquet")
 
 
 async def test_a_repeated_row_gives_each_triple_once(given, store):
-    async with given(Given(store, "id:int v:text", [(1, "a"), (1, "a")], "p/{id}", {"v": "v"}, cls="P")) as ask:
+    async with given(
+        Given(store, "id:int v:text", [(1, "a"), (1, "a")], "p/{id}", {"v": "v"}, cls="P")
+    ) as ask:
         assert await ask("SELECT ?s ?o { ?s ?p ?o }") == ["p/1 P", "p/1 a"]
 
 
@@ -37,7 +39,9 @@ async def test_a_range_gives_each_member_once(given, store):
 
 async def test_minus_keeps_its_variables_to_itself(given, store):
     rows = [(1, 5, None), (2, None, 6), (3, None, None)]
-    async with given(Given(store, "id:int p:int q:int", rows, "i/{id}", {"p": "p", "q": "q"}, "id", "I")) as ask:
+    async with given(
+        Given(store, "id:int p:int q:int", rows, "i/{id}", {"p": "p", "q": "q"}, "id", "I")
+    ) as ask:
         assert await ask("SELECT ?s ?z { ?s a :I MINUS { ?s :p ?z } MINUS { ?s :q ?z } }") == ["i/3 -"]
         assert await ask("SELECT ?s ?n { BIND(:none AS ?s) OPTIONAL { ?s :p ?n } }") == ["none -"]
 
@@ -47,15 +51,21 @@ async def test_optional_into_another_source_keeps_every_row(given, store, other,
     monkeypatch.setattr(schedule, "MOST_KEYS", 10)
     monkeypatch.setattr(schedule, "_FEW_KEYS", 10)
     left = Given(other, "id:int", [(n,) for n in range(rows)], "p/{id}", key="id", cls="P", name="a")
-    right = Given(store, "id:int v:int", [(n, n) for n in range(100, 200)], "p/{id}", {"v": "v"}, "id", name="b")
+    right = Given(
+        store, "id:int v:int", [(n, n) for n in range(100, 200)], "p/{id}", {"v": "v"}, "id", name="b"
+    )
     async with given(left, right) as ask:
-        assert await ask("SELECT ?s ?v { ?s a :P OPTIONAL { ?s :v ?v } }") == sorted(f"p/{n} -" for n in range(rows))
+        assert await ask("SELECT ?s ?v { ?s a :P OPTIONAL { ?s :v ?v } }") == sorted(
+            f"p/{n} -" for n in range(rows)
+        )
 
 
 @pytest.mark.parametrize("store", SQL)
 async def test_a_filter_stays_outside_a_view_with_a_limit(given, store):
     query = "SELECT id FROM t ORDER BY id LIMIT 2"
-    async with given(Given(store, "id:int", [(n,) for n in range(1, 6)], "p/{id}", cls="P", query=query)) as ask:
+    async with given(
+        Given(store, "id:int", [(n,) for n in range(1, 6)], "p/{id}", cls="P", query=query)
+    ) as ask:
         assert await ask("SELECT ?s { ?s a :P }") == ["p/1", "p/2"]
         assert not await ask("ASK { <p/4> a :P }")
 
@@ -100,6 +110,8 @@ async def test_a_path_follows_a_chain_and_stops_at_a_cycle(given, store):
 async def test_describe_follows_blank_nodes(given, store):
     blank = 'rr:template "b{id}"; rr:termType rr:BlankNode'
     people = Given(store, "id:int", [(1,), (2,)], "p/{id}", {"home": blank}, "id", name="a")
-    async with given(people, Given(store, "id:int c:text", [(1, "Oslo"), (2, "Rome")], blank, {"city": "c"}, name="b")) as ask:
+    async with given(
+        people, Given(store, "id:int c:text", [(1, "Oslo"), (2, "Rome")], blank, {"city": "c"}, name="b")
+    ) as ask:
         assert await ask("DESCRIBE <p/1>") == ["b1 city Oslo", "p/1 home b1"]
         assert await ask('DESCRIBE ?s { ?s :home/:city "Rome" }') == ["b2 city Rome", "p/2 home b2"]

@@ -38,7 +38,11 @@ async def test_searches_are_literal_and_regexes_are_not_anchored(given, store):
 
 async def test_division_is_decimal_and_its_error_leaves_the_row(given, store):
     async with given(values(store, "int", 2, 0, 3)) as ask:
-        assert await ask("SELECT ?v ?x { ?s :v ?v BIND(1 / ?v AS ?x) }") == ["0 -", "2 0.5", "3 0.333333333333333333"]
+        assert await ask("SELECT ?v ?x { ?s :v ?v BIND(1 / ?v AS ?x) }") == [
+            "0 -",
+            "2 0.5",
+            "3 0.333333333333333333",
+        ]
 
 
 async def test_integers_do_not_overflow(given, store):

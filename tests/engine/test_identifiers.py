@@ -14,7 +14,15 @@ def records(store):
 
 
 def numbers(store):
-    return Given(store, "id:int v:int", [(n, n) for n in (12345, *range(100, 200))], "p/{id}", {"v": "v"}, "id", name="b")
+    return Given(
+        store,
+        "id:int v:int",
+        [(n, n) for n in (12345, *range(100, 200))],
+        "p/{id}",
+        {"v": "v"},
+        "id",
+        name="b",
+    )
 
 
 async def test_a_transformed_key_joins_and_is_looked_up(given, store, other):
@@ -27,7 +35,9 @@ async def test_a_transformed_key_joins_and_is_looked_up(given, store, other):
 
 
 async def test_a_cross_reference_gives_canonical_iris(given, store, other):
-    xref = Given(store, "mrn:int lab:text", [(1, "x"), (2, "y")], "p/{mrn}", {CANONICAL: "lab/{lab}"}, "lab", name="a")
+    xref = Given(
+        store, "mrn:int lab:text", [(1, "x"), (2, "y")], "p/{mrn}", {CANONICAL: "lab/{lab}"}, "lab", name="a"
+    )
     labs = Given(other, "id:text r:int", [("x", 10), ("z", 30)], "lab/{id}", {"r": "r"}, "id", "Tested", "b")
     people = Given(other, "id:int n:text", [(1, "Ann"), (2, "Bo")], "p/{id}", {"n": "n"}, "id", name="c")
     async with given(xref, labs, people) as ask:
@@ -38,8 +48,12 @@ async def test_a_cross_reference_gives_canonical_iris(given, store, other):
 
 
 async def test_check_shows_a_join_that_matches_nothing(given, store, other):
-    warnings = [x.message for x in await check(given.config(records(store), numbers(other))) if x.level == "warning"]
-    assert any(f"0 of 4 sampled in '{store}' are in '{other}' (0%)" in message for message in warnings), warnings
+    warnings = [
+        x.message for x in await check(given.config(records(store), numbers(other))) if x.level == "warning"
+    ]
+    assert any(f"0 of 4 sampled in '{store}' are in '{other}' (0%)" in message for message in warnings), (
+        warnings
+    )
 
 
 async def test_check_gives_the_match_rate(given, store, other):
@@ -63,7 +77,8 @@ async def test_check_compares_mappings_with_the_ontology_and_the_data(given):
         "born": 'rr:column "t"; rr:datatype xsd:date',
     }
     ontology = """:name a owl:DatatypeProperty. :age a owl:DatatypeProperty; rdfs:range xsd:integer.
-        :friend a owl:ObjectProperty, owl:TransitiveProperty. :page a owl:ObjectProperty. :born a owl:DatatypeProperty."""
+        :friend a owl:ObjectProperty, owl:TransitiveProperty.
+        :page a owl:ObjectProperty. :born a owl:DatatypeProperty."""
     table = Given("postgresql", "id:int t:text", [(1, "a b")], "p/{id}", properties)
     report = "\n".join(f"{x.level}: {x.message}" for x in await check(given.config(table, ontology=ontology)))
     for expected in (

@@ -18,7 +18,15 @@ def people(store, rows=3):
 
 
 def teams(store):
-    return Given(store, "id:int label:text", [(n, f"t{n}") for n in range(3)], "t/{id}", {"label": "label"}, "id", name="teams")
+    return Given(
+        store,
+        "id:int label:text",
+        [(n, f"t{n}") for n in range(3)],
+        "t/{id}",
+        {"label": "label"},
+        "id",
+        name="teams",
+    )
 
 
 def statements(plan):
@@ -36,7 +44,8 @@ async def test_a_star_is_one_scan(given, store):
 @pytest.mark.parametrize(
     "query",
     [
-        "SELECT ?l (COUNT(*) AS ?n) (MAX(?a) AS ?m) { ?s :age ?a; :team/:label ?l FILTER(?a > 0) } GROUP BY ?l ORDER BY ?l LIMIT 2",
+        "SELECT ?l (COUNT(*) AS ?n) (MAX(?a) AS ?m) { ?s :age ?a; :team/:label ?l FILTER(?a > 0) } "
+        "GROUP BY ?l ORDER BY ?l LIMIT 2",
         "SELECT DISTINCT ?x { { ?s :name ?x } UNION { ?s :label ?x } }",
         "SELECT ?t { ?t :label ?l FILTER NOT EXISTS { ?s :team ?t; :age ?a } OPTIONAL { ?u :team ?t } }",
         "SELECT ?n { VALUES ?s { <p/1> <p/2> } ?s :name ?n }",
@@ -83,7 +92,9 @@ async def test_templates_select_the_source(given):
 
 async def test_a_shape_is_planned_once_for_constants_that_plan_alike(given, monkeypatch):
     planned = []
-    monkeypatch.setattr(prepare, "parse_shape", lambda *x, real=prepare.parse_shape: planned.append(x) or real(*x))
+    monkeypatch.setattr(
+        prepare, "parse_shape", lambda *x, real=prepare.parse_shape: planned.append(x) or real(*x)
+    )
     async with given(people("postgresql"), teams("postgresql")) as ask:
         query = "SELECT ?o {{ <{}> :name|:label ?o FILTER(?o != '{}') }} LIMIT {}"
         assert await ask(query.format("p/1", "x", 1)) == ["n1"]

@@ -15,7 +15,9 @@ ENDLESS = "SELECT n AS id, n % 7 AS v FROM (SELECT generate_series(1, 1000000000
 
 
 def numbers(store, rows, name="t", predicate="v"):
-    return Given(store, "id:int v:int", [(n, n % 7) for n in range(rows)], "p/{id}", {predicate: "v"}, "id", "P", name)
+    return Given(
+        store, "id:int v:int", [(n, n % 7) for n in range(rows)], "p/{id}", {predicate: "v"}, "id", "P", name
+    )
 
 
 async def test_forty_thousand_constants(given, store):
@@ -24,20 +26,29 @@ async def test_forty_thousand_constants(given, store):
         expected = [f"p/{n}" for n in range(0, 10, 2)]
         assert await ask(f"SELECT ?s {{ VALUES ?s {{ {' '.join(iris)} }} ?s a :P }}") == expected
         assert await ask(f"SELECT ?s {{ ?s a :P FILTER(?s IN ({', '.join(iris)})) }}") == expected
-        assert await ask(f"SELECT ?s {{ ?s :v ?v FILTER(?v IN ({', '.join(map(str, range(6, 40_000)))})) }}") == ["p/6"]
+        assert await ask(
+            f"SELECT ?s {{ ?s :v ?v FILTER(?v IN ({', '.join(map(str, range(6, 40_000)))})) }}"
+        ) == ["p/6"]
 
 
 async def test_probes_stop_early(given):
-    async with given(Given("postgresql", "id:int v:int", [], "p/{id}", {"v": "v"}, cls="P", query=ENDLESS)) as ask:
+    async with given(
+        Given("postgresql", "id:int v:int", [], "p/{id}", {"v": "v"}, cls="P", query=ENDLESS)
+    ) as ask:
         assert len((await ask_engine(ask.engine, "SELECT * { ?s ?p ?o } LIMIT 10", timeout=20)).rows) == 10
         assert await ask_engine(ask.engine, PROLOGUE + "ASK { ?s :v ?v }", timeout=20)
 
 
 async def test_one_subject_reads_one_of_two_thousand_tables(given):
-    tables = [Given("sqlite", "id:int v:int", [(1, n)], f"t{n}/{{id}}", {"v": "v"}, "id", name=f"t{n}") for n in range(2000)]
+    tables = [
+        Given("sqlite", "id:int v:int", [(1, n)], f"t{n}/{{id}}", {"v": "v"}, "id", name=f"t{n}")
+        for n in range(2000)
+    ]
     async with given(*tables) as ask:
         assert await ask("SELECT ?o { <t7/1> ?p ?o }") == ["7"]
-        assert re.findall(r"\d+ scans? \(.*?\)", await ask.explain("SELECT * { <t7/1> ?p ?o }")) == ["1 scan (t7)"]
+        assert re.findall(r"\d+ scans? \(.*?\)", await ask.explain("SELECT * { <t7/1> ?p ?o }")) == [
+            "1 scan (t7)"
+        ]
         assert await ask("SELECT (SUM(?o) AS ?n) { ?s :v ?o }") == [str(sum(range(2000)))]
 
 

@@ -33,7 +33,9 @@ async def test_two_rows_may_make_one_iri(given, store):
 @pytest.mark.parametrize("texts_here", [True, False])
 async def test_an_integer_key_joins_its_own_text_only(given, store, other, texts_here):
     here, there = (store, other) if texts_here else (other, store)
-    texts = Given(here, "id:text w:text", [("7", "seven"), ("07", "padded")], "p/{id}", {"w": "w"}, "id", name="a")
+    texts = Given(
+        here, "id:text w:text", [("7", "seven"), ("07", "padded")], "p/{id}", {"w": "w"}, "id", name="a"
+    )
     numbers = Given(there, "id:int v:int", [(7, 1)], "p/{id}", {"v": "v"}, "id", name="b")
     async with given(texts, numbers) as ask:
         assert await ask("SELECT ?w { ?s :v ?v; :w ?w }") == ["seven"]
@@ -41,7 +43,9 @@ async def test_an_integer_key_joins_its_own_text_only(given, store, other, texts
 
 async def test_an_iri_column_joins_a_template(given, store):
     rows = [(1, "http://e.org/p/a%20b"), (2, "http://e.org/p/a%20c")]
-    links = Given(store, "id:int u:text", rows, "l/{id}", {"to": 'rr:column "u"; rr:termType rr:IRI'}, name="a")
+    links = Given(
+        store, "id:int u:text", rows, "l/{id}", {"to": 'rr:column "u"; rr:termType rr:IRI'}, name="a"
+    )
     async with given(links, Given(store, "n:text", [("a b",)], "p/{n}", cls="P", name="b")) as ask:
         assert await ask("SELECT ?s { ?s :to [ a :P ] }") == ["l/1"]
 
@@ -57,7 +61,9 @@ async def test_values_keep_their_exact_form_and_null_gives_no_triple(given, stor
     moment = datetime(2031, 3, 3, 19, 30, tzinfo=UTC)
     rows = [(1, 9007199254740993, True, 0.25, moment, 2), (2, None, None, None, None, None)]
     properties = {name: name for name in "nbdt"} | {"f": "p/{f}"}
-    async with given(Given(store, "id:int n:int b:bool d:double t:instant f:int", rows, "p/{id}", properties)) as ask:
+    async with given(
+        Given(store, "id:int n:int b:bool d:double t:instant f:int", rows, "p/{id}", properties)
+    ) as ask:
         assert await ask("SELECT ?s ?p ?o { ?s ?p ?o }") == [
             "p/1 b true",
             "p/1 d 2.5E-1",
@@ -71,8 +77,14 @@ async def test_one_and_zero_mapped_as_booleans_are_true_and_false(given, store):
     flag = {"f": 'rr:column "f"; rr:datatype xsd:boolean'}
     async with given(Given(store, "id:int f:int", [(1, 1), (2, 0)], "p/{id}", flag, "id")) as ask:
         assert await ask("SELECT ?s ?f { ?s :f ?f }") == ["p/1 true", "p/2 false"]
-        assert await ask("SELECT ?s { ?s :f true }") == await ask("SELECT ?s { ?s :f ?f FILTER(?f) }") == ["p/1"]
-        assert await ask("SELECT ?s { ?s :f false }") == await ask("SELECT ?s { ?s :f ?f FILTER(!?f) }") == ["p/2"]
+        assert (
+            await ask("SELECT ?s { ?s :f true }") == await ask("SELECT ?s { ?s :f ?f FILTER(?f) }") == ["p/1"]
+        )
+        assert (
+            await ask("SELECT ?s { ?s :f false }")
+            == await ask("SELECT ?s { ?s :f ?f FILTER(!?f) }")
+            == ["p/2"]
+        )
 
 
 def test_awkward_text_survives_each_format(given, store, tmp_path):
@@ -88,7 +100,9 @@ def test_awkward_text_survives_each_format(given, store, tmp_path):
 
 async def test_constants_stay_text(given, store):
     texts = ["a' OR '1'='1", '"; --', "$where", "`/* ?", "%s \\' $1", "{0}"]
-    async with given(Given(store, "id:int t:text", list(enumerate(texts)), "p/{id}", {"t": "t"}, "id")) as ask:
+    async with given(
+        Given(store, "id:int t:text", list(enumerate(texts)), "p/{id}", {"t": "t"}, "id")
+    ) as ask:
         for number, text in enumerate(texts):
             literal = ox.Literal(text)
             assert await ask(f"SELECT ?s {{ ?s :t {literal} }}") == [f"p/{number}"]

@@ -4,7 +4,7 @@ from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 
 from mediator.config import Config, SourceConfig
-from tests.differential.stores import AS_TEXT, load_store
+from tests.differential.stores import AS_TEXT, PAIR, load_store
 from tests.differential.worlds import DATATYPES, EX, XSD, Column, Table
 from tests.support.engines import ask, opened
 
@@ -42,13 +42,15 @@ class Given:
         if "{" in text:
             return f'rr:template "{EX}{text}"'
         type = next(column.type for column in self.table().columns if column.name == text)
-        return f'rr:column "{text}"' + (f"; rr:datatype xsd:{DATATYPES[type]}" if type in AS_TEXT.get(self.store, ()) else "")
+        return f'rr:column "{text}"' + (
+            f"; rr:datatype xsd:{DATATYPES[type]}" if type in AS_TEXT.get(self.store, ()) else ""
+        )
 
     def triples_map(self, prefix):
         rows = f'rr:sqlQuery """{self.query}"""' if self.query else f'rr:tableName "{prefix}{self.name}"'
         subject = self._term_map(self.subject) + (f"; rr:class :{self.cls}" if self.cls else "")
         pairs = "".join(
-            f"; rr:predicateObjectMap [ rr:predicate {name if name[0] == '<' else ':' + name}; rr:objectMap [ {self._term_map(text)} ] ]"
+            "; " + PAIR.format(name if name[0] == "<" else f":{name}", self._term_map(text))
             for name, text in self.properties.items()
         )
         return f":{self.name} rr:logicalTable [ {rows} ]; rr:subjectMap [ {subject} ] {pairs} .\n"
@@ -65,10 +67,16 @@ class Setting:
         sources = {}
         for store in dict.fromkeys(table.store for table in tables):
             own = [table for table in tables if table.store == store]
-            found, prefix = load_store(store, [x.table() for x in own], self._folder, self._urls, self._cleanup)
-            (mapping := self._folder / f"{store}.ttl").write_text(PROLOGUE + "".join(x.triples_map(prefix) for x in own))
+            found, prefix = load_store(
+                store, [x.table() for x in own], self._folder, self._urls, self._cleanup
+            )
+            (mapping := self._folder / f"{store}.ttl").write_text(
+                PROLOGUE + "".join(x.triples_map(prefix) for x in own)
+            )
             if "transforms" in settings:
-                settings["transforms"] = {prefix + name: value for name, value in settings["transforms"].items()}
+                settings["transforms"] = {
+                    prefix + name: value for name, value in settings["transforms"].items()
+                }
             sources[store] = replace(SourceConfig(store, mappings=(mapping,), **found), **settings)
             settings = {}
         (file := self._folder / "ontology.ttl").write_text(PROLOGUE + ontology)
@@ -89,7 +97,10 @@ class Asker:
         answer = await ask(self.engine, PROLOGUE + query)
         if isinstance(answer, bool):
             return answer
-        return [" ".join(term.text.removeprefix(EX) if term else "-" for term in row) for row in getattr(answer, "rows", answer)]
+        return [
+            " ".join(term.text.removeprefix(EX) if term else "-" for term in row)
+            for row in getattr(answer, "rows", answer)
+        ]
 
     async def __call__(self, query):
         rows = await self.ordered(query)

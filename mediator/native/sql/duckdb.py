@@ -165,6 +165,8 @@ class DuckDb(Dialect):
         ("day_of", "timestamp"): "CAST({0} AS DATE)",
         ("midnight", "date"): "CAST({0} AS TIMESTAMP)",
         ("cast", "exact"): _cast,
+        ("single", "double"): "CAST(COALESCE(TRY_CAST({0} AS FLOAT), {0} * 'inf'::DOUBLE) AS DOUBLE)",
+        ("shortest_single", "double"): "CAST(CAST(CAST({0} AS FLOAT) AS VARCHAR) AS DOUBLE)",
         ("matches", "text"): _matches,
         **{(x, "exact"): _exact(x) for x in ("=", "<", "<=", "+", "-", "*")},
         ("NEGATE", "exact"): _exact("(-{0})"),

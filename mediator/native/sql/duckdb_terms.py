@@ -15,13 +15,16 @@ _DOUBLE = "regexp_full_match(text, '-?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,2})?')
 MACROS = {
     "term_text(term)": "substr(term, strpos(term, ' ') + 1)",
     "quick_integer(kind, text)": (
-        f"CASE WHEN kind = '{xsd.INTEGER}' AND regexp_full_match(text, '-?[0-9]{{1,18}}') THEN CAST(text AS BIGINT) END"
+        f"CASE WHEN kind = '{xsd.INTEGER}' AND regexp_full_match(text, '-?[0-9]{{1,18}}')"
+        " THEN CAST(text AS BIGINT) END"
     ),
     "quick_decimal(kind, text)": (
         f"CASE WHEN kind = '{xsd.DECIMAL}' AND regexp_full_match(text, '-?[0-9]{{1,12}}([.][0-9]{{1,6}})?')"
         " THEN CAST(CAST(text AS DECIMAL(18, 6)) AS DECIMAL(38, 6)) END"
     ),
-    "quick_double(kind, text)": f"CASE WHEN kind = '{xsd.DOUBLE}' AND {_DOUBLE} THEN CAST(text AS DOUBLE) END",
+    "quick_double(kind, text)": (
+        f"CASE WHEN kind = '{xsd.DOUBLE}' AND {_DOUBLE} THEN CAST(text AS DOUBLE) END"
+    ),
     # Up to 15 digits, different decimals have different doubles, in the same order.
     "quick_number(kind, text)": (
         f"CASE WHEN CASE kind WHEN '{xsd.INTEGER}' THEN regexp_full_match(text, '-?[0-9]{{1,15}}')"
@@ -47,7 +50,11 @@ def _quick(what: str, value: Scalar, scope: Scope) -> str:
 
 def _family(value: Scalar) -> str | None:
     kind = s.kind(value) if value.type == TERM else Const(value.type.datatype, TEXT)
-    families = {xsd.STRING: "text", xsd.DATE: "date", **dict.fromkeys((xsd.INTEGER, xsd.DECIMAL, xsd.DOUBLE), "number")}
+    families = {
+        xsd.STRING: "text",
+        xsd.DATE: "date",
+        **dict.fromkeys((xsd.INTEGER, xsd.DECIMAL, xsd.DOUBLE), "number"),
+    }
     return families.get(kind.value, "") if isinstance(kind, Const) else None
 
 
@@ -73,8 +80,15 @@ def few_terms(aggregate: Aggregate, scope: Scope) -> str | None:
         parts = [f"arg_{aggregate.function.lower()}({term}, {value})" for value in quick]
     elif aggregate.function in ("SUM", "AVG"):
         quick = [_quick(name, aggregate.argument, scope) for name in ("integer", "decimal", "double")]
-        texts = (f"CAST(SUM({quick[0]}) AS VARCHAR)", f"CAST(SUM({quick[1]}) AS VARCHAR)", f"lexical_double(SUM({quick[2]}))")
-        parts = [f"'{kind} ' || {text}" for kind, text in zip((xsd.INTEGER, xsd.DECIMAL, xsd.DOUBLE), texts, strict=True)]
+        texts = (
+            f"CAST(SUM({quick[0]}) AS VARCHAR)",
+            f"CAST(SUM({quick[1]}) AS VARCHAR)",
+            f"lexical_double(SUM({quick[2]}))",
+        )
+        parts = [
+            f"'{kind} ' || {text}"
+            for kind, text in zip((xsd.INTEGER, xsd.DECIMAL, xsd.DOUBLE), texts, strict=True)
+        ]
     else:
         return None
     rest = " AND ".join(f"{value} IS NULL" for value in quick)

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from mediator.native.query import UnsupportedError
+from mediator.native.sql import postgresql_numbers
 from mediator.native.sql.dialect import STANDARD, Dialect, Form, as_text, each
 from mediator.native.sql.scalars import Scope, Value
 from mediator.plan import conversions, regexes
@@ -103,31 +104,6 @@ def _matches(op: Op, scope: Scope) -> str:
     return f'({scope.write(op.args[0])} COLLATE "C" ~ {scope.write(pattern)} COLLATE "C")'
 
 
-def _double(operator: str) -> Form:
-    """PostgreSQL aborts on overflow, underflow and division by zero, where SPARQL has infinity or zero."""
-    usual = " AND ".join(f"abs({{{place}}}) BETWEEN 1e-150 AND 1e150" for place in (0, 1))
-    size = f"abs({{0}}::numeric {operator} {{1}}::numeric)"
-    sign = f"sign({{0}}::numeric {operator} {{1}}::numeric)::float8"
-    by_zero = "WHEN {1} = 0 THEN {0} * 'Infinity'::float8 " * (operator == "/")
-    tiny = f"WHEN {size} < 2.5e-324 THEN 0 " * (operator in "*/")
-    exactly = f"{{0}} {operator} {{1}}"
-    if operator == "/":
-        tiny = "WHEN abs({0}::numeric) < 2.5e-324 * abs({1}::numeric) THEN 0 "
-    return (
-        f"CASE WHEN {usual} OR {{1}} = 'NaN' THEN {exactly} {by_zero}{tiny}"
-        f"WHEN {size} BETWEEN 1.79769313486231e308 AND 1e1000 THEN {sign} * 'Infinity'::float8 "
-        f"ELSE {exactly} END"
-    )
-
-
-def _cast(op: Op, scope: Scope) -> str:
-    number = scope.write(op.args[0])
-    if op.type != DOUBLE or op.args[0].type.name != "numeric":
-        return f"{number}::{scope.dialect.type_name(op.type)}"
-    beyond = f"WHEN abs({number}) > 1.7976931348623158e308 THEN sign({number})::float8 * 'Infinity'::float8"
-    return f"CASE {beyond} WHEN abs({number}) < 2.5e-324 THEN 0 ELSE {number}::float8 END"
-
-
 def _time_parts(part: str, name: str, types: str) -> dict[tuple[str, str], Form]:
     value = _YEAR if name == "YEAR" else f"extract({part} FROM {{0}})::int"
     form = f"CASE WHEN isfinite({{0}}) THEN {value} END"
@@ -151,6 +127,7 @@ class PostgreSql(Dialect):
     }
     forms: Mapping[tuple[str, str], Form] = {
         **STANDARD,
+        **postgresql_numbers.FORMS,
         ("same", "text"): _same,
         ("one_of", "*"): _one_of,
         **each("text", "int bool", "{0}::text"),
@@ -170,8 +147,6 @@ class PostgreSql(Dialect):
         ("day_of", "timestamp"): "{0}::date",
         ("midnight", "date"): "{0}::timestamp",
         ("in_zone", "timestamp"): "({0} AT TIME ZONE {1})",
-        ("shortest_decimal", "double"): "CASE WHEN abs({0}) < 'Infinity' THEN {0}::text::numeric END",
-        ("cast", "exact"): _cast,
         ("matches", "text"): _matches,
         **{
             key: form
@@ -179,16 +154,12 @@ class PostgreSql(Dialect):
             for key, form in each(x, _ORDERED, f"({{0}} {x} {{1}})").items()
         },
         **{(x, "text"): f'({{0}} COLLATE "C" {x} {{1}} COLLATE "C")' for x in ("<", "<=")},
-        **{(x, "double"): f"({{0}} {x} {{1}} AND {{1}} <> 'NaN')" for x in ("=", "<", "<=")},
         **{(x, "exact"): f"({{0}}::numeric {x} {{1}})" for x in "+-*"},
         ("/", "exact"): "(div({0}::numeric * 1e18, NULLIF({1}, 0)) * 1e-18)",
-        **{(x, "double"): _double(x) for x in "+-*/"},
         ("PLUS", "exact"): "{0}",
         ("NEGATE", "exact"): "(-{0}::numeric)",
         **{(x, "exact"): f"{x}({{0}}::numeric)" for x in ("ABS", "CEIL", "FLOOR")},
         ("ROUND", "exact"): "floor({0} + 0.5)",
-        ("NEGATE", "double"): "(-{0})",
-        **{(x, "double"): f"{x}({{0}})" for x in ("ABS", "CEIL", "FLOOR")},
         **{k: v for x in ("YEAR", "MONTH", "DAY") for k, v in _time_parts(x, x, "date timestamp").items()},
         **_time_parts("hour", "HOURS", "timestamp"),
         **_time_parts("minute", "MINUTES", "timestamp"),

@@ -3,7 +3,7 @@
 from mediator.plan import scalars as s
 from mediator.plan.expressions.operators import calculate
 from mediator.plan.expressions.ordering import ordered_value
-from mediator.plan.expressions.values import is_string, specialise, typed, whole
+from mediator.plan.expressions.values import floating, is_string, specialise, typed, whole
 from mediator.plan.layout import Layout
 from mediator.plan.nodes import Aggregate
 from mediator.plan.parameters import Const
@@ -90,7 +90,7 @@ class Aggregator:
                 parts = [self._call(call, "MIN", s.only_if(recipe.when, x), x.type) for x in recipe.parts]
                 return single(from_parts(recipe.kind, recipe.skeleton, parts, TRUE))
             case "MIN" | "MAX" if value := ordered_value(recipe):
-                value = recipe.value if s.args_of(value, "cast") else value
+                value = recipe.value if value.type == DOUBLE else value
                 return single(
                     Recipe(
                         recipe.kind,
@@ -112,10 +112,11 @@ class Aggregator:
         total: Scalar = self._call(call, "SUM", numbers, type)
         if type == NUMERIC and kind == xsd.INTEGER:
             total = Op("PLUS", (total,), type)  # an op, which `typed` trusts to be whole
+        summed = single(floating(kind, total) if type == DOUBLE else Recipe(kind, total))
         if call.function == "SUM":
-            return single(Recipe(kind, total))
+            return summed
         count = self._call(call, "COUNT", numbers, INT) if call.distinct else self.rows()
-        operands = [single(Recipe(kind, total)), single(Recipe(xsd.INTEGER, count))]
+        operands = [summed, single(Recipe(xsd.INTEGER, count))]
         return Binding.of(specialise(lambda a, b: calculate("/", a, b), operands).recipes, certain=True)
 
     def _general(self, call: algebra.Aggregate, binding: Binding) -> Binding:

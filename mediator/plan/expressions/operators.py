@@ -7,7 +7,9 @@ from mediator.plan import scalars as s
 from mediator.plan.equality import array, equal, one_of
 from mediator.plan.expressions.values import (
     as_condition,
+    as_float,
     boolean,
+    floating,
     generic,
     is_exact,
     is_string,
@@ -30,6 +32,13 @@ _FEW_CHOICES = 4
 def settled(value: Scalar) -> Binding:
     """A boolean that is no error wherever the operands are bound."""
     return single(Recipe(xsd.BOOLEAN, value))
+
+
+def _promoted(kind: str, x: Scalar, other_kind: str, y: Scalar) -> tuple[str, tuple[Scalar, Scalar]]:
+    """Two numbers, one of them floating, as DOUBLEs of their common datatype."""
+    if xsd.DOUBLE in (kind, other_kind):
+        return xsd.DOUBLE, (s.cast(x, DOUBLE), s.cast(y, DOUBLE))
+    return xsd.FLOAT, (as_float(x), as_float(y))
 
 
 def _shift(moment: datetime, hours: int) -> datetime:
@@ -64,7 +73,12 @@ def compare(operator: str, a: Recipe, b: Recipe) -> Binding:
         return settled(same_term(a, b))
     if s.is_fixed(a.value) and s.is_fixed(b.value):
         return generic(operator, a, b)
-    if operator != "=" and a.kind != b.kind and not (a.general or b.general) and (is_string(a.kind) or is_string(b.kind)):
+    if (
+        operator != "="
+        and a.kind != b.kind
+        and not (a.general or b.general)
+        and (is_string(a.kind) or is_string(b.kind))
+    ):
         return UNBOUND
     x, y = typed(a), typed(b)
     if x is None or y is None:
@@ -77,7 +91,7 @@ def compare(operator: str, a: Recipe, b: Recipe) -> Binding:
         )
     if x.type.is_number and y.type.is_number:
         if DOUBLE in (x.type, y.type):
-            return settled(Op(operator, (s.cast(x, DOUBLE), s.cast(y, DOUBLE)), BOOL))
+            return settled(Op(operator, _promoted(a.kind, x, b.kind, y)[1], BOOL))
     elif x.type != y.type:
         return settled(FALSE) if operator == "=" else UNBOUND
     elif x.type == BOOL:
@@ -154,7 +168,8 @@ def calculate(operator: str, a: Recipe, b: Recipe) -> Binding:
     ):
         return generic(operator, a, b)
     if DOUBLE in (x.type, y.type):
-        return single(Recipe(xsd.DOUBLE, Op(operator, (s.cast(x, DOUBLE), s.cast(y, DOUBLE)), DOUBLE)))
+        kind, operands = _promoted(a.kind, x, b.kind, y)
+        return single(floating(kind, Op(operator, operands, DOUBLE)))
     value = Op(operator, (x, y), _exact_type(operator, x.type, y.type))
     if operator == "/":
         return result(xsd.DECIMAL, value)
@@ -168,10 +183,11 @@ def round_or_sign(function: str, a: Recipe) -> Binding:
         return generic(function, a)
     kind = xsd.INTEGER if a.kind in xsd.INTEGER_RANGES else a.kind
     signed = function in ("NEGATE", "ABS")
+    if x.type == DOUBLE:
+        return single(floating(kind, x if function == "PLUS" else Op(function, (x,), DOUBLE)))
     if function == "PLUS" or (kind == xsd.INTEGER and not signed):
         return single(Recipe(kind, x))
-    type = DOUBLE if x.type == DOUBLE else _exact_type("+", x.type, INT)
-    return single(Recipe(kind, Op(function, (x,), type)))
+    return single(Recipe(kind, Op(function, (x,), _exact_type("+", x.type, INT))))
 
 
 def is_numeric(a: Recipe) -> Binding:
@@ -193,9 +209,22 @@ def part_of_time(function: str, a: Recipe) -> Binding:
 
 def cast_number(datatype: str, a: Recipe) -> Binding:
     x = typed(a)
+    if x is not None and datatype in (xsd.FLOAT, xsd.DOUBLE):
+        x = (s.args_of(x, "text") or s.args_of(x, xsd.STRING) or (x,))[
+            0
+        ]  # a number's text reads back as it was
     if x is not None and not s.is_fixed(x) and x.type.is_number:
-        if datatype == xsd.DOUBLE:
-            return single(Recipe(datatype, s.cast(x, DOUBLE)))
+        if datatype in (xsd.FLOAT, xsd.DOUBLE):
+            return single(floating(datatype, x))
         if a.kind in xsd.INTEGER_RANGES or (datatype == a.kind == xsd.DECIMAL):
             return single(Recipe(datatype, x))
     return generic(datatype, a)
+
+
+def cast_string(a: Recipe) -> Binding:
+    x = typed(a)
+    if a.kind == IRI or (x is not None and (x.type == TEXT or x.type.is_exact_number)):
+        return single(Recipe(xsd.STRING, s.text(x or a.value)))
+    if x is not None and a.kind == xsd.DOUBLE and not s.is_fixed(x):
+        return single(Recipe(xsd.STRING, Op(xsd.STRING, (x,), TEXT)))
+    return generic(xsd.STRING, a)

@@ -8,6 +8,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from mediator.plan import conversions
 from mediator.plan import scalars as s
 from mediator.plan.equality import equal
 from mediator.plan.parameters import Const, Param, attempt, derive, observe
@@ -41,7 +42,20 @@ _OF_STRINGS = {
     *("REGEX", "REPLACE", "CONTAINS", "STRSTARTS", "STRENDS", "STRBEFORE", "STRAFTER", "STRLEN", "SUBSTR"),
     *("LCASE", "UCASE", "CONCAT", "ENCODE_FOR_URI", "LANGMATCHES"),
 }
-_OF_VALUES = {*"+-*/", "NEGATE", "PLUS", "ABS", "CEIL", "FLOOR", "ROUND", "YEAR", "MONTH", "DAY", "HOURS", "MINUTES"}
+_OF_VALUES = {
+    *"+-*/",
+    "NEGATE",
+    "PLUS",
+    "ABS",
+    "CEIL",
+    "FLOOR",
+    "ROUND",
+    "YEAR",
+    "MONTH",
+    "DAY",
+    "HOURS",
+    "MINUTES",
+}
 _RESULT_TYPES = {xsd.BOOLEAN: BOOL, xsd.INTEGER: INT, xsd.DOUBLE: DOUBLE}
 
 
@@ -70,8 +84,8 @@ def _parse(text: str, kind: str) -> tuple[Any, Type] | None:
             # Rounded up, so that most constants share a type, and so a plan.
             whole = max(10, len(digits) + int(exponent))
             return Decimal(value), decimal(whole + (scale := scale + scale % 2), scale)
-        case float() if kind == xsd.DOUBLE:
-            return value, DOUBLE
+        case float():
+            return conversions.single(value) if kind == xsd.FLOAT else value, DOUBLE
         case datetime() if 1 < value.year < 9999:
             return value, INSTANT if value.tzinfo else TIMESTAMP
     return None
@@ -79,6 +93,22 @@ def _parse(text: str, kind: str) -> tuple[Any, Type] | None:
 
 def _part(parsed: tuple[Any, Type] | None, index: int) -> Any:
     return parsed and parsed[index]
+
+
+def as_float(number: Scalar) -> Scalar:
+    """The nearest xsd:float, as a DOUBLE."""
+    (number,) = s.args_of(number, "shortest_single") or (s.cast(number, DOUBLE),)
+    if s.is_fixed(number):
+        return derive(conversions.single, DOUBLE, number)
+    return number if s.args_of(number, "single") else Op("single", (number,), DOUBLE)
+
+
+def floating(kind: str, number: Scalar) -> Recipe:
+    """The nearest xsd:float or xsd:double."""
+    return Recipe(
+        kind,
+        Op("shortest_single", (as_float(number),), DOUBLE) if kind == xsd.FLOAT else s.cast(number, DOUBLE),
+    )
 
 
 def typed(recipe: Recipe) -> Scalar | None:
@@ -102,6 +132,8 @@ def typed(recipe: Recipe) -> Scalar | None:
         return value  # the result of arithmetic on integers
     if kind == xsd.DOUBLE and value.type.is_number:
         return s.cast(value, DOUBLE)
+    if kind == xsd.FLOAT and value.type.is_number:
+        return as_float(value)
     if kind == xsd.BOOLEAN and value.type == TEXT:
         true, false = (
             s.or_(*(equal(value, Const(x, TEXT)) for x in texts)) for texts in (("true", "1"), ("false", "0"))

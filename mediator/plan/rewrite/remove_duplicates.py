@@ -48,7 +48,9 @@ def _distinct(branch: Branch) -> Branch:
 class _Join:
     """A join whose parts are freed of duplicates one by one, before they can multiply each other's."""
 
-    def __init__(self, branch: Branch, parts: list[Node], conditions: list[Scalar], known: set[Scalar]) -> None:
+    def __init__(
+        self, branch: Branch, parts: list[Node], conditions: list[Scalar], known: set[Scalar]
+    ) -> None:
         self._bindings = branch.bindings
         self._parts = parts
         self._conditions = conditions
@@ -80,7 +82,9 @@ class _Join:
     def test_only(self, part: Node) -> bool:
         """Makes a semi-join of a part that gives no column to the result and is joined to just one other."""
         links = self._links(part)
-        partners = [other for other in self._parts if other is not part and s.columns_of(links) & other.columns]
+        partners = [
+            other for other in self._parts if other is not part and s.columns_of(links) & other.columns
+        ]
         if len(partners) != 1 or s.columns_of(self._used_later()) & part.columns:
             return False
         self._tests.append((self._take(part), tuple(links)))
@@ -92,13 +96,16 @@ class _Join:
         used = (*self._used_later(), *self._links(part))
         keys = {x: Column(x.type) for scalar in used for x in _exports(scalar, part, self._known)}
         rows = self._take(part)
-        self._parts.append(Group(rows, {column: x for x, column in keys.items()}, {}) if keys else Slice(rows, limit=ONE))
+        self._parts.append(
+            Group(rows, {column: x for x, column in keys.items()}, {}) if keys else Slice(rows, limit=ONE)
+        )
         moved = partial(s.substitute, replacements=keys)
         self._conditions = list(map(moved, self._conditions))
         self._tests = [(right, tuple(map(moved, on))) for right, on in self._tests]
         self._bindings = {
             variable: Binding.of(
-                (from_parts(r.kind, r.skeleton, map(moved, r.parts), moved(r.when)) for r in binding.recipes), binding.certain
+                (from_parts(r.kind, r.skeleton, map(moved, r.parts), moved(r.when)) for r in binding.recipes),
+                binding.certain,
             )
             for variable, binding in self._bindings.items()
         }

@@ -6,7 +6,19 @@ from functools import partial
 
 from mediator.plan import scalars as s
 from mediator.plan.estimates import Estimator
-from mediator.plan.nodes import Aggregate, Arm, Closure, Extend, Filter, Fragment, Group, Join, LeftJoin, Node, Union
+from mediator.plan.nodes import (
+    Aggregate,
+    Arm,
+    Closure,
+    Extend,
+    Filter,
+    Fragment,
+    Group,
+    Join,
+    LeftJoin,
+    Node,
+    Union,
+)
 from mediator.plan.parameters import Const
 from mediator.plan.scalars import Column, Op, Scalar
 from mediator.terms.term import literal
@@ -69,7 +81,7 @@ def _is_divisible(aggregate: Aggregate) -> bool:
 
 
 def _operands(node: Node, above: frozenset[Column]) -> Iterator[tuple[Fragment, frozenset[Column]]]:
-    """The fragments whose rows are only repeated or dropped on the way up, and the columns that decide that."""
+    """Fragments whose rows are only repeated or dropped on the way up, and the columns that decide it."""
     if isinstance(node, Fragment):
         yield node, above
     elif isinstance(node, Join | LeftJoin):
@@ -83,11 +95,16 @@ def _swap(node: Node, old: Node, new: Node) -> Node:
 
 def _under_join(group: Group, pushed: Pushed) -> Node | None:
     estimator = Estimator(group)
-    candidates = sorted(_operands(group.input, s.columns_of(group.keys.values())), key=lambda x: -estimator.rows(x[0]))
+    candidates = sorted(
+        _operands(group.input, s.columns_of(group.keys.values())), key=lambda x: -estimator.rows(x[0])
+    )
     for fragment, deciding in candidates:
         halves, kept = _Halves(), {}
         for column, aggregate in group.aggregates.items():
-            if _is_divisible(aggregate) and s.columns_of(filter(None, [aggregate.argument])) <= fragment.columns:
+            if (
+                _is_divisible(aggregate)
+                and s.columns_of(filter(None, [aggregate.argument])) <= fragment.columns
+            ):
                 halves.add(column, aggregate)
             else:
                 kept[column] = aggregate
@@ -115,13 +132,22 @@ def _under_union(group: Group, union: Union, pushed: Pushed) -> Node | None:
         moved = partial(s.substitute, replacements=dict(zip(union.header, arm.values, strict=True)))
         values = {column: moved(value) for column, value in keys.items()}
         varying = {column: value for column, value in values.items() if value.columns}
-        firsts = {column: replace(x, argument=x.argument and moved(x.argument)) for x, column in halves.first.items()}
-        first: Node = Group(arm.input, varying, firsts | {(rows := Column(INT)): Aggregate("COUNT", None, INT)})
+        firsts = {
+            column: replace(x, argument=x.argument and moved(x.argument))
+            for x, column in halves.first.items()
+        }
+        first: Node = Group(
+            arm.input, varying, firsts | {(rows := Column(INT)): Aggregate("COUNT", None, INT)}
+        )
         first = pushed(first) or first
         if keys and not varying:  # no rows make no group
             first = Filter(first, (s.not_(s.same(rows, _ZERO)),))
         arms.append(Arm(first, (*(x if x in varying else value for x, value in values.items()), *firsts)))
-    second = Group(Union((*keys, *halves.first.values()), tuple(arms)), dict(zip(group.keys, keys, strict=True)), halves.second)
+    second = Group(
+        Union((*keys, *halves.first.values()), tuple(arms)),
+        dict(zip(group.keys, keys, strict=True)),
+        halves.second,
+    )
     return Extend(second, halves.results)
 
 

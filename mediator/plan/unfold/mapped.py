@@ -77,10 +77,14 @@ class _Row:
             return reads[-1]
         return found[0]
 
-    def _read(self, reference: Reference, as_text: bool, as_key: bool, datatype: str = "") -> tuple[Scalar, Scalar]:
+    def _read(
+        self, reference: Reference, as_text: bool, as_key: bool, datatype: str = ""
+    ) -> tuple[Scalar, Scalar]:
         """A value, and the condition that there is one."""
         table = self._table
-        found = table.field_for(reference.name, datatype) if datatype else table.field(reference.name, as_text)
+        found = (
+            table.field_for(reference.name, datatype) if datatype else table.field(reference.name, as_text)
+        )
         place = self._view.fields[found.name] if self._view else ViewField(0, found)
         value: Scalar = self._column(place)
         when = s.bound(value) if place.field.nullable else s.TRUE

@@ -70,7 +70,8 @@ async def test_each_type_gives_its_terms(tmp_path, url, type, stored, texts, by_
         assert await ask("SELECT ?v { ?s :v ?v }") == texts
         for text in texts:
             quoted = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-            assert await ask(f'SELECT ?v {{ ?s :v ?v FILTER(CONTAINS(STR(?v), "{quoted}")) }} ORDER BY STRLEN(STR(?v)) LIMIT 1') == [text]
+            found = f'?s :v ?v FILTER(CONTAINS(STR(?v), "{quoted}"))'
+            assert await ask(f"SELECT ?v {{ {found} }} ORDER BY STRLEN(STR(?v)) LIMIT 1") == [text]
 
 
 @pytest.mark.parametrize(
@@ -86,9 +87,17 @@ async def test_each_type_gives_its_terms(tmp_path, url, type, stored, texts, by_
     ],
 )
 async def test_a_look_up_uses_the_index(tmp_path, url, type, key, asked):
-    run(url, f"CREATE TABLE t (id {type} PRIMARY KEY, v int)", f"INSERT INTO t SELECT {key}, n FROM generate_series(1, 5000) n", "ANALYZE t")
+    run(
+        url,
+        f"CREATE TABLE t (id {type} PRIMARY KEY, v int)",
+        f"INSERT INTO t SELECT {key}, n FROM generate_series(1, 5000) n",
+        "ANALYZE t",
+    )
     async with mapped(tmp_path, url) as ask:
-        for query in (f"SELECT ?v {{ <p/{asked}> :v ?v }}", f"SELECT ?v {{ VALUES ?s {{ <p/{asked}> <p/x> }} ?s :v ?v }}"):
+        for query in (
+            f"SELECT ?v {{ <p/{asked}> :v ?v }}",
+            f"SELECT ?v {{ VALUES ?s {{ <p/{asked}> <p/x> }} ?s :v ?v }}",
+        ):
             assert await ask(query) == ["7"]
             prepared, arguments = await ask.engine.preparer.text(PROLOGUE + query, None, None, None)
             native = prepared.program.stages[0].work.query()
@@ -113,18 +122,30 @@ async def test_a_case_blind_collation_does_not_leak(tmp_path, url):
 async def test_doubles_overflow_to_infinity(tmp_path, url):
     run(url, "CREATE TABLE t (id serial, v float8)", "INSERT INTO t (v) VALUES (1e308), (1e-308), ('NaN')")
     async with mapped(tmp_path, url) as ask:
-        rows = await ask("SELECT ?s (?v * ?v AS ?a) (?v / 0 AS ?b) (?v + ?v > 1 AS ?c) (1e-300 / ?v AS ?d) { ?s :v ?v }")
-    assert rows == ["p/1 INF INF true 0.0E0", "p/2 0.0E0 INF false 1.0000000000000001E8", "p/3 NaN NaN false NaN"]
+        rows = await ask(
+            "SELECT ?s (?v * ?v AS ?a) (?v / 0 AS ?b) (?v + ?v > 1 AS ?c) (1e-300 / ?v AS ?d) { ?s :v ?v }"
+        )
+    assert rows == [
+        "p/1 INF INF true 0.0E0",
+        "p/2 0.0E0 INF false 1.0000000000000001E8",
+        "p/3 NaN NaN false NaN",
+    ]
 
 
 async def test_a_time_zone_makes_instants_of_timestamps(tmp_path, url):
-    run(url, "CREATE TABLE t (id serial, v timestamp)", "INSERT INTO t (v) VALUES ('2031-07-01 02:00'), ('2031-10-26 02:30')")
+    run(
+        url,
+        "CREATE TABLE t (id serial, v timestamp)",
+        "INSERT INTO t (v) VALUES ('2031-07-01 02:00'), ('2031-10-26 02:30')",
+    )
     for push_down in (True, False):
         async with mapped(tmp_path, url, timezone="Europe/Oslo") as ask:
             if not push_down:
                 ask.engine.preparer.supports = lambda _, node: not node.inputs
             assert await ask("SELECT ?v { ?s :v ?v }") == ["2031-07-01T00:00:00Z", "2031-10-26T01:30:00Z"]
-            assert await ask('SELECT ?s { ?s :v ?v FILTER(?v <= "2031-07-01T01:00:00+01:00"^^xsd:dateTime) }') == ["p/1"]
+            assert await ask(
+                'SELECT ?s { ?s :v ?v FILTER(?v <= "2031-07-01T01:00:00+01:00"^^xsd:dateTime) }'
+            ) == ["p/1"]
 
 
 async def test_a_simple_view_is_opened_and_keeps_its_meaning(tmp_path, url):
@@ -138,7 +159,10 @@ async def test_a_simple_view_is_opened_and_keeps_its_meaning(tmp_path, url):
     ("mapping", "message"),
     [
         ({"table": 'rr:tableName "patinets"'}, "line 3.*no table 'patinets'; did you mean 'patients'"),
-        ({"table": 'rr:tableName "patients"', "column": "nmae"}, "line 3.*no column 'nmae' in patients; did you mean 'name'"),
+        (
+            {"table": 'rr:tableName "patients"', "column": "nmae"},
+            "line 3.*no column 'nmae' in patients; did you mean 'name'",
+        ),
         ({"table": 'rr:sqlQuery "SELECT nmae FROM patients"'}, 'line 3.*column "nmae" does not exist'),
     ],
 )
@@ -160,7 +184,9 @@ async def test_a_time_limit_stops_the_work_in_the_server(tmp_path, url):
     async with mapped(tmp_path, url, 'rr:sqlQuery "SELECT 1 AS id, pg_sleep(60)::text AS v"') as ask:
         with pytest.raises(DeadlineError):
             await ask_engine(ask.engine, PROLOGUE + "SELECT ?v { ?s :v ?v }", timeout=0.3)
-        sleeping = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
+        sleeping = (
+            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
+        )
         async with asyncio.timeout(10):
             while run(url, sleeping):
                 await asyncio.sleep(0.05)

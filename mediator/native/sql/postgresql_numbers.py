@@ -1,0 +1,79 @@
+"""Floating point in PostgreSQL, which aborts where SPARQL has infinity or zero, and puts NaN in order."""
+
+from mediator.native.sql.dialect import Form
+from mediator.native.sql.scalars import Scope
+from mediator.plan import scalars as s
+from mediator.plan.parameters import observe
+from mediator.plan.scalars import Op, Scalar
+from mediator.terms.types import DOUBLE, NUMERIC
+
+_INFINITY = "'Infinity'::float8"
+
+
+def _is_everyday(number: float) -> bool:
+    return number == 0 or 1e-30 < abs(number) < 1e30
+
+
+def _is_finite(x: Scalar) -> bool:
+    """Whether it is a number that an xsd:float can hold."""
+    if s.is_fixed(x):
+        return not s.is_null(x) and bool(observe(_is_everyday, x))
+    if rounded := s.args_of(x, "single"):
+        return _is_finite(rounded[0])
+    return any(exact.type.is_exact_number and exact.type != NUMERIC for exact in s.args_of(x, "cast"))
+
+
+def _compare(op: Op, scope: Scope) -> str:
+    a, b = map(scope.write, op.args)
+    # NaN is the greatest, so only the right side can make a test hold by being NaN.
+    return f"({a} {op.name} {b})" if _is_finite(op.args[1]) else f"({a} {op.name} {b} AND {b} <> 'NaN')"
+
+
+def _calculate(op: Op, scope: Scope) -> str:
+    a, b = map(scope.write, op.args)
+    plainly = f"({a} {op.name} {b})"
+    arms = [f"WHEN {b} = 0 THEN {a} * {_INFINITY}"] * (op.name == "/")
+    unbounded = [x for x in op.args if not (_is_finite(x) or s.args_of(x, "single"))]
+    if unbounded:
+        usual = " AND ".join(f"abs({scope.write(x)}) BETWEEN 1e-150 AND 1e150" for x in unbounded)
+        exactly = f"({a}::numeric {op.name} {b}::numeric)"
+        tiny = {"*": f"abs({exactly}) < 2.5e-324", "/": f"abs({a}::numeric) < 2.5e-324 * abs({b}::numeric)"}
+        arms.append(f"WHEN {usual} OR {b} = 'NaN' THEN {plainly}")
+        arms += [f"WHEN {tiny[op.name]} THEN 0"] if op.name in tiny else []
+        arms.append(
+            f"WHEN abs({exactly}) BETWEEN 1.79769313486231e308 AND 1e1000 THEN sign({exactly}) * {_INFINITY}"
+        )
+    return f"CASE {' '.join(arms)} ELSE {plainly} END" if arms else plainly
+
+
+def _narrowed(number: str, least: str, greatest: str, type: str, sign: str) -> str:
+    return (
+        f"CASE WHEN abs({number}) BETWEEN {least} AND {greatest} THEN {number}::{type}"
+        f" WHEN abs({number}) < 1 THEN 0 ELSE {sign} * {_INFINITY} END"
+    )
+
+
+def _cast(op: Op, scope: Scope) -> str:
+    number = scope.write(op.args[0])
+    if op.type == DOUBLE and op.args[0].type == NUMERIC:
+        return _narrowed(number, "2.5e-324", "1.7976931348623158e308", "float8", f"sign({number})")
+    return f"{number}::{scope.dialect.type_name(op.type)}"
+
+
+def _single(op: Op, scope: Scope) -> str:
+    number = scope.write(op.args[0])
+    if _is_finite(op.args[0]):
+        return f"{number}::float4::float8"
+    return _narrowed(number, "7.006492321624087e-46", "3.4028235677973362e38", "float4::float8", number)
+
+
+FORMS: dict[tuple[str, str], Form] = {
+    **{(name, "double"): _compare for name in ("=", "<", "<=")},
+    **{(name, "double"): _calculate for name in "+-*/"},
+    **{(name, "double"): f"{name}({{0}})" for name in ("ABS", "CEIL", "FLOOR")},
+    ("NEGATE", "double"): "(-{0})",
+    ("cast", "exact"): _cast,
+    ("single", "double"): _single,
+    ("shortest_single", "double"): "{0}::float4::text::float8",
+    ("shortest_decimal", "double"): "CASE WHEN abs({0}) < 'Infinity' THEN {0}::text::numeric END",
+}
