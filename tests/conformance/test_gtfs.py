@@ -97,7 +97,7 @@ async def test_query(placed, expected, name):
 @pytest.mark.parametrize("name", CHANGED)
 async def test_other_constants(placed, expected, name):
     engine, mapping = placed
-    assert expected(mapping, CHANGED[name]).answer.rows[0][0].text != "0"
+    assert expected(gtfs.r2rml(), CHANGED[name]).answer.rows[0][0].text != "0"
     expected(mapping, CHANGED[name]).check(await ask(engine, CHANGED[name], timeout=120))
 
 

@@ -20,6 +20,7 @@ from mediator.terms.term import BLANK, IRI, Term, iri
 from mediator.terms.vocabulary import RDF_TYPE
 from tests.support.chase import Facts, chase, is_witness
 from tools.datasets.connections import mysql, postgresql, wait
+from tools.datasets.loading import as_stored
 
 _CANONICAL_OF = iri("https://w3id.org/obda/vocabulary#isCanonicalIRIOf")
 _NATURAL = {
@@ -45,7 +46,7 @@ def _lexical(value, datatype=None):
     if type(value) is date and datatype == xsd.DATE_TIME:
         return f"{value}T00:00:00"
     if isinstance(value, date):
-        return value.isoformat()
+        return value.isoformat().replace("+00:00", "Z")
     if isinstance(value, float) and datatype not in (xsd.DECIMAL, *xsd.INTEGER_RANGES):
         digits, _, exponent = f"{Decimal(repr(value)).normalize():E}".partition("E")
         return f"{digits}{'' if '.' in digits else '.0'}E{int(exponent)}"
@@ -60,6 +61,8 @@ def _iri_safe(text):
 def _column(reference, table):
     names, rows = table
     wanted = reference.name.rpartition(".")[2].strip('"`').lower()
+    if "$." in reference.name and wanted not in names:  # a document may lack any field
+        return [None] * len(rows)
     place = [name.lower() for name in names].index(wanted)
     return [row[place] for row in rows]
 
@@ -132,9 +135,9 @@ def _from_servers(config, rules):
     return found.get
 
 
-def from_tables(tables):
-    """Reads a logical table from `TableData`, with no server."""
-    by_name = {table.name.lower(): table.rows for table in tables}
+def from_tables(tables, kind="postgresql"):
+    """Reads a logical table from `TableData`, as a kind of server would hold it."""
+    by_name = {table.name.lower(): as_stored(table.rows, kind) for table in tables}
 
     def read(table):
         rows = by_name[table.name.strip('"').lower()]

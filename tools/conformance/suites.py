@@ -20,16 +20,18 @@ _EXAMPLE = r"test_obda_examples\.test_(query|whole_graph)\["
 
 STANDARDS = (
     *(
-        Suite(
-            f"SPARQL 1.{minor} query evaluation", source, rf"test_sparql_evaluation\.{test}\[sparql1{minor}"
-        )
+        Suite(f"SPARQL 1.{minor} query evaluation", source, rf"test_\w+\.test_from_{test}\[sparql1{minor}")
         for minor in (0, 1)
-        for source, test in ((_RDF, "test_from_a_file"), (_TABLE, "test_from_a_table"))
+        for source, test in (
+            (_RDF, "a_file"),
+            (_TABLE, "a_table"),
+            ("another SPARQL endpoint", "an_endpoint"),
+        )
     ),
     Suite("SPARQL syntax: good queries accepted", "", r"test_w3c_syntax\.test_good"),
     Suite("SPARQL syntax: bad queries refused", "", r"test_w3c_syntax\.test_bad"),
     Suite("SPARQL result formats", _RDF, r"test_result_formats\."),
-    Suite("SPARQL federation", "SPARQL endpoints", r"test_federation\..*\[.*service"),
+    Suite("SPARQL federation", "SPARQL endpoints", r"test_federation\.test_service\["),
     Suite("SPARQL protocol: queries", _RDF, r"test_w3c_protocol\.(?!.*/(bad_|bad_multiple_)?update)"),
     Suite("SPARQL updates refused (syntax and protocol)", "", r"test_w3c_(syntax|protocol)\."),
     *(Suite("R2RML", name, rf"test_r2rml\..*\[.*{kind}") for kind, name in _SQL.items()),

@@ -60,6 +60,21 @@ def load(url: str, tables: Sequence[TableData], label_prefix: str = "") -> None:
         wait({"postgresql": _load_postgresql, "mysql": _load_mysql}[scheme](url, tables))
 
 
+def as_stored(rows: pa.Table, kind: str) -> pa.Table:
+    """The rows with the types that they have in a kind of server."""
+
+    def stored(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        if kind == "mongodb" and pa.types.is_date(column.type):
+            return column.cast(pa.string())
+        if kind == "mongodb" and pa.types.is_timestamp(column.type):
+            return column.cast(pa.timestamp("ms", "UTC"))
+        if kind == "neo4j" and pa.types.is_decimal(column.type):
+            return column.cast(pa.string()).cast(pa.float64())  # the direct cast is not correctly rounded
+        return column
+
+    return pa.table(list(map(stored, rows.columns)), rows.column_names)
+
+
 def _sql_type(column: pa.ChunkedArray, timestamp: str) -> str:
     if pa.types.is_decimal(column.type):
         return f"DECIMAL({column.type.precision}, {column.type.scale})"
@@ -161,13 +176,13 @@ def _load_mongodb(url: str, tables: Sequence[TableData]) -> None:
     def values(column: pa.Array) -> Any:
         if pa.types.is_decimal(column.type):
             return [None if value is None else Decimal128(value) for value in column.to_pylist()]
-        return (column.cast(pa.string()) if pa.types.is_date(column.type) else column).to_pylist()
+        return column.to_pylist()
 
     with pymongo.MongoClient[Any](url) as client:
         for table in tables:
             collection = client.get_default_database().create_collection(table.name)
             names = table.rows.column_names
-            for batch in table.rows.to_batches(BATCH_ROWS):
+            for batch in as_stored(table.rows, "mongodb").to_batches(BATCH_ROWS):
                 documents = [
                     {name: value for name, value in zip(names, row, strict=True) if value is not None}
                     for row in zip(*map(values, batch.columns), strict=True)
@@ -181,11 +196,6 @@ def _load_mongodb(url: str, tables: Sequence[TableData]) -> None:
 
 
 def _load_neo4j(url: str, tables: Sequence[TableData], prefix: str) -> None:
-    def values(column: pa.Array) -> Any:
-        # Through text, because the direct cast is not correctly rounded.
-        exact = pa.types.is_decimal(column.type)
-        return (column.cast(pa.string()).cast(pa.float64()) if exact else column).to_pylist()
-
     def properties(names: Sequence[str]) -> str:
         return ", ".join(f"n.`{name}`" for name in names)
 
@@ -199,8 +209,8 @@ def _load_neo4j(url: str, tables: Sequence[TableData], prefix: str) -> None:
                 f"`{name}`: $columns[{n}][i]" for n, name in enumerate(table.rows.column_names)
             )
             create = f"UNWIND range(0, $last) AS i CREATE ({node} {{{fields}}})"
-            for batch in table.rows.to_batches(BATCH_ROWS):
-                session.run(create, columns=list(map(values, batch.columns)), last=len(batch) - 1).consume()
+            for batch in as_stored(table.rows, "neo4j").to_batches(BATCH_ROWS):
+                session.run(create, columns=list(batch.to_pydict().values()), last=len(batch) - 1).consume()
             if key := properties(table.primary_key):
                 session.run(f"CREATE CONSTRAINT FOR ({node}) REQUIRE ({key}) IS UNIQUE").consume()
             # Neo4j uses a composite index only when all its properties are given, so no prefix is covered.
