@@ -10,7 +10,11 @@ from benchmarks.systems.base import Running, System, finished, served
 from tools.services.system import HOST, free_port, write_private
 
 _DRIVERS = {"postgresql": "org.postgresql.Driver", "mysql": "com.mysql.cj.jdbc.Driver"}
-JDBC_OPTIONS = {"postgresql": "?sslmode=disable", "mysql": "?sslMode=DISABLED&allowPublicKeyRetrieval=true"}
+JDBC_OPTIONS = {
+    # Without the check, PostgreSQL would go on with a stopped peer's query while the next system is timed.
+    "postgresql": "?sslmode=disable&options=-c%20client_connection_check_interval%3D1000",
+    "mysql": "?sslMode=DISABLED&allowPublicKeyRetrieval=true",
+}
 _JAVA_OPTIONS = (
     "-Xmx2g",  # its own script gives it 512 MB
     f"-Dserver.address={HOST}",

@@ -47,6 +47,8 @@ def _own_sql(number: int, values: Values) -> dict[str, Native]:
 
 
 async def run(bench: Bench, kind: str) -> Report:
+    if bench.wants("mix"):
+        bench = replace(bench, only="")  # a mix needs all its queries warm and checked
     products = bench.size(10_000, 100)
     graph, parameters, _ = await prepared(bench, kind, products)
     order = bsbm.mix("explore")
