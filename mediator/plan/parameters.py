@@ -49,6 +49,10 @@ class Arguments(dict[Param, Any]):
         return self[fixed] if isinstance(fixed, Param) else fixed.value
 
 
+class LateObservationError(Exception):
+    """Something was first observed when the plan's guards were already fixed."""
+
+
 class Trace:
     """What planning has seen of one query's constants."""
 
@@ -85,7 +89,8 @@ def observe(function: Callable[..., Any], *inputs: Any) -> Any:
         return seen.value
     assert seen.trace is not None
     if seen not in seen.trace.guards:
-        assert seen.trace.arguments is not None, "observed after planning"
+        if seen.trace.arguments is None:
+            raise LateObservationError
         seen.trace.guards[seen] = seen.trace.arguments[seen]
     return seen.trace.guards[seen]
 

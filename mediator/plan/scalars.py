@@ -58,7 +58,7 @@ class Column:
 
 
 class Op:
-    __slots__ = ("_hash", "args", "columns", "name", "size", "type")
+    __slots__ = ("_hash", "args", "columns", "depth", "name", "size", "type")
 
     def __init__(self, name: str, args: tuple[Scalar, ...], type: Type) -> None:
         self.name = name
@@ -66,6 +66,7 @@ class Op:
         self.type = type
         self.columns: frozenset[Column] = columns_of(args)
         self.size: int = 1 + sum(arg.size if isinstance(arg, Op) else 1 for arg in args)
+        self.depth: int = 1 + max((arg.depth for arg in args if isinstance(arg, Op)), default=0)
         self._hash = hash((name, args))
 
     def __hash__(self) -> int:
@@ -127,6 +128,11 @@ def args_of(scalar: Scalar, name: str) -> tuple[Scalar, ...]:
 
 def is_fixed(scalar: Scalar) -> bool:
     return isinstance(scalar, Const | Param)
+
+
+def is_simple(scalar: Scalar) -> bool:
+    """Whether a native query may repeat it. Repeating any scalar would double the query at each level."""
+    return not isinstance(scalar, Op) or scalar.depth <= 2
 
 
 def is_null(scalar: Scalar) -> bool:

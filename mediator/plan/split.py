@@ -111,8 +111,7 @@ class _Splitter:
     def _hinted(self, part: Node, conditions: list[Scalar]) -> Node:
         """A source may still be able to drop some of the rows that a local condition will."""
         hints = [s.hint(c) for c in conditions if c.columns and c.columns <= part.columns]
-        return (
-            _fragment(part.source, push_hints(part.plan, hints))
-            if hints and isinstance(part, Fragment)
-            else part
-        )
+        if not hints or not isinstance(part, Fragment):
+            return part
+        self._supports(part.source, Filter(part.plan, tuple(hints)))  # the translator's turn to observe
+        return _fragment(part.source, push_hints(part.plan, hints))

@@ -79,9 +79,11 @@ async def test_a_large_join_streams_one_side_and_spools_the_other(given, spilled
         "?s :v ?v0 " + " ".join(f"OPTIONAL {{ ?s :v ?v{n + 1} }}" for n in range(200)),
         "?s :v ?v0 " + " ".join(f"BIND(?v{n} + ?v{n} - ?v{n} AS ?v{n + 1})" for n in range(100)),
         "?s :v ?v0 BIND(" + "ABS(" * (MAX_DEPTH - 20) + "?v0" + ")" * (MAX_DEPTH - 20) + " AS ?v100)",
+        "?s :v ?v0 BIND(xsd:integer(" + "(" * 40 + "xsd:double(?v0)" + " * 2e0 / 2e0)" * 40 + ") AS ?v100)",
+        "?s :v ?v0 BIND(" + "LCASE(REPLACE(STR(" * 40 + "?v0" + "), 'a', 'b'))" * 40 + " AS ?v100)",
         " UNION ".join(f"{{ ?s :v ?v{n} }}" for n in range(600)),
     ],
-    ids=["star", "optionals", "binds", "nesting", "unions"],
+    ids=["star", "optionals", "binds", "nesting", "doubles", "strings", "unions"],
 )
 @pytest.mark.parametrize("store", ["postgresql", "sqlite", "parquet"])
 async def test_long_queries_are_answered(given, store, body):

@@ -42,6 +42,17 @@ def _case(op: Op, scope: Scope) -> str:
     return f"CASE {whens} ELSE {otherwise} END"
 
 
+def unwrap_form(matches: str) -> Form:
+    """`unwrap`, given the SQL that tests the whole of {0} against the regular expression {1}."""
+    digits = "substr({0}, length({1}) + 1, greatest(0, length({0}) - length({1}) - length({2})))"
+    number = f"CAST({digits} AS int8)"
+    padded = (
+        f"lpad(CAST({number} AS text), CAST(greatest({{3}}, length(CAST({number} AS text))) AS int4), '0')"
+    )
+    is_number = matches.format(digits, "'^0*[0-9]{{1,18}}$'")
+    return f"CASE WHEN {is_number} THEN CASE WHEN {{0}} = {{1}} || {padded} || {{2}} THEN {number} END END"
+
+
 STANDARD: dict[tuple[str, str], Form] = {
     ("and", "*"): joined(" AND "),
     ("or", "*"): joined(" OR "),

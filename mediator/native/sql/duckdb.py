@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import orjson
 
-from mediator.native.sql.dialect import STANDARD, Dialect, Form, as_text, each
+from mediator.native.sql.dialect import STANDARD, Dialect, Form, as_text, each, unwrap_form
 from mediator.native.sql.duckdb_terms import few_terms, quick_test
 from mediator.native.sql.scalars import Scope
 from mediator.plan import conversions, regexes
@@ -24,6 +24,7 @@ from mediator.terms.lexical import format_value
 from mediator.terms.term import Term, unpack
 from mediator.terms.types import BINARY, BOOL, NUMERIC, TERM, TEXT, Type
 
+_TEXT_OF_TERM = "regexp_replace({0}, '^[^ ]* ', '')"
 _ORDERED = "bool text date time timestamp instant"
 
 
@@ -47,7 +48,7 @@ def _term(scalar: Scalar, scope: Scope) -> str:
 def _from_term(sql: str, type: Type, scope: Scope) -> str:
     if type == TERM:
         return sql
-    text = f"term_text({sql})"
+    text = _TEXT_OF_TERM.format(sql)
     return f"unhex({text})" if type == BINARY else f"TRY_CAST({text} AS {scope.dialect.type_name(type)})"
 
 
@@ -56,6 +57,11 @@ def _call(op: Op, scope: Scope) -> str:
     function = "sparql_fresh" if op.name in s.VOLATILE and not op.args else "sparql"
     sql = f"{function}({scope.write(Const(op.name, TEXT))}, [{arguments}]::VARCHAR[])"
     return _from_term(sql, op.type, scope)
+
+
+def _term_text(op: Op, scope: Scope) -> str:
+    quicker = "substr({0}, strpos({0}, ' ') + 1)"
+    return (_TEXT_OF_TERM if isinstance(op.args[0], Op) else quicker).format(scope.write(op.args[0]))
 
 
 def _exact(operator: str) -> Form:
@@ -123,6 +129,8 @@ def _matches(op: Op, scope: Scope) -> str:
 
 def _ascii_or_call(function: str) -> Form:
     def write(op: Op, scope: Scope) -> str:
+        if not s.is_simple(op.args[0]):
+            return _call(op, scope)
         text = scope.write(op.args[0])
         return (
             f"CASE WHEN strlen({text}) = length({text}) THEN {function}({text}) ELSE {_call(op, scope)} END"
@@ -154,7 +162,7 @@ class DuckDb(Dialect):
         **{("text", x): f"lexical_{x}({{0}})" for x in ("double", "date", "time", "timestamp", "instant")},
         ("text", "decimal"): _decimal_text,
         ("text", "binary"): "hex({0})",
-        ("text", "term"): "term_text({0})",
+        ("text", "term"): _term_text,
         ("kind", "term"): "split_part({0}, ' ', 1)",
         ("encode", "text"): "iri_safe({0})",
         ("tag", "text"): "replace(lower({0}), ' ', '_')",
@@ -162,6 +170,7 @@ class DuckDb(Dialect):
             "resolve",
             "text",
         ): f"CASE WHEN regexp_matches({{0}}, '{conversions.SCHEME}') THEN {{0}} ELSE {{1}} || {{0}} END",
+        ("unwrap", "text"): unwrap_form("regexp_matches({0}, {1})"),
         ("day_of", "timestamp"): "CAST({0} AS DATE)",
         ("midnight", "date"): "CAST({0} AS TIMESTAMP)",
         ("cast", "exact"): _cast,
@@ -200,7 +209,7 @@ class DuckDb(Dialect):
         ("SAMPLE", "*"): "any_value({0})",
         ("GROUP_CONCAT", "text"): "string_agg({0}, {1})",
         ("SUM", "int"): "CAST(SUM({0}) AS DECIMAL(38, 0))",
-        **{("SUM", type): "SUM({0})" for type in ("decimal", "double")},
+        ("SUM", "double"): "SUM({0})",
         **{
             (x, type): f"{x}({{0}})"
             for x in ("MIN", "MAX")
@@ -221,12 +230,14 @@ class DuckDb(Dialect):
         return f"CAST({sql} AS {self.type_name(type)})"
 
     def fallback(self, op: Op, scope: Scope) -> str:
-        quick = quick_test(op, scope)
+        quick = all(map(s.is_simple, op.args)) and quick_test(op, scope)
         return f"COALESCE({quick}, {_call(op, scope)})" if quick else _call(op, scope)
 
     def fallback_aggregate(self, aggregate: Aggregate, scope: Scope) -> str:
         assert aggregate.argument
         function, every = aggregate.function, _term(aggregate.argument, scope)
+        if function == "SUM" and aggregate.type.name == "decimal":
+            return f"SUM({'DISTINCT ' * aggregate.distinct}{scope.write(aggregate.argument)})"
         few = few_terms(aggregate, scope)
         terms = few or f"list({'DISTINCT ' * aggregate.distinct}{every})"
         separator = scope.write(Const(aggregate.separator, TEXT))

@@ -13,7 +13,6 @@ from mediator.terms.types import DATE, DOUBLE, TERM, TEXT
 
 _DOUBLE = "regexp_full_match(text, '-?[0-9]+([.][0-9]+)?([eE][+-]?[0-9]{1,2})?')"
 MACROS = {
-    "term_text(term)": "substr(term, strpos(term, ' ') + 1)",
     "quick_integer(kind, text)": (
         f"CASE WHEN kind = '{xsd.INTEGER}' AND regexp_full_match(text, '-?[0-9]{{1,18}}')"
         " THEN CAST(text AS BIGINT) END"
@@ -37,6 +36,7 @@ MACROS = {
     ),
     "quick_text(kind, text)": f"CASE WHEN kind = '{xsd.STRING}' THEN text END",
 }
+_LOW_DIGITS = 18
 _SEARCHES = {"CONTAINS": "contains", "STRSTARTS": "starts_with", "STRENDS": "ends_with"}
 
 
@@ -70,11 +70,24 @@ def quick_test(op: Op, scope: Scope) -> str | None:
     return f"({f' {op.name} '.join(_quick(family, x, scope) for x in op.args)})"
 
 
+def _halves(number: str, scale: int) -> str:
+    """The sums of a decimal's high and low digits, neither of which can overflow."""
+    unit = 10 ** (_LOW_DIGITS - scale)
+    wide = f"CAST({number} AS DECIMAL(38, {scale}))"
+    low = f"({wide} % {unit})"
+    high = f"SUM(CAST({wide} - {low} AS HUGEINT) // {unit}) || '{str(unit)[1:]}'"
+    return f"['{xsd.DECIMAL} ' || {high}, '{xsd.DECIMAL} ' || SUM({low})]"
+
+
 def few_terms(aggregate: Aggregate, scope: Scope) -> str | None:
     """A short list of terms whose SUM, MIN or MAX is that of all the group's."""
-    if aggregate.argument is None or aggregate.argument.type != TERM or aggregate.distinct:
+    if aggregate.argument is None or aggregate.distinct:
         return None
-    term = scope.write(aggregate.argument)
+    term, type = scope.write(aggregate.argument), aggregate.argument.type
+    if aggregate.function == "SUM" and type.name == "decimal" and type.scale <= _LOW_DIGITS:
+        return _halves(term, type.scale)
+    if type != TERM or not s.is_simple(aggregate.argument):
+        return None
     if aggregate.function in ("MIN", "MAX"):
         quick = [_quick(family, aggregate.argument, scope) for family in ("number", "text", "date")]
         parts = [f"arg_{aggregate.function.lower()}({term}, {value})" for value in quick]

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from mediator.native.query import UnsupportedError
 from mediator.native.sql import postgresql_numbers
-from mediator.native.sql.dialect import STANDARD, Dialect, Form, as_text, each
+from mediator.native.sql.dialect import STANDARD, Dialect, Form, as_text, each, unwrap_form
 from mediator.native.sql.scalars import Scope, Value
 from mediator.plan import conversions, regexes
 from mediator.plan.catalogue import Field
@@ -144,6 +144,7 @@ class PostgreSql(Dialect):
             "resolve",
             "text",
         ): f"CASE WHEN {{0}} COLLATE \"C\" ~ '{conversions.SCHEME}' THEN {{0}} ELSE {{1}} || {{0}} END",
+        ("unwrap", "text"): unwrap_form('{0} COLLATE "C" ~ {1}'),
         ("day_of", "timestamp"): "{0}::date",
         ("midnight", "date"): "{0}::timestamp",
         ("in_zone", "timestamp"): "({0} AT TIME ZONE {1})",

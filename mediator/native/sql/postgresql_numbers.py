@@ -1,5 +1,7 @@
 """Floating point in PostgreSQL, which aborts where SPARQL has infinity or zero, and puts NaN in order."""
 
+from collections.abc import Callable
+
 from mediator.native.sql.dialect import Form
 from mediator.native.sql.scalars import Scope
 from mediator.plan import scalars as s
@@ -7,6 +9,7 @@ from mediator.plan.parameters import observe
 from mediator.plan.scalars import Op, Scalar
 from mediator.terms.types import DOUBLE, NUMERIC
 
+_LONGEST_REPEATED = 100
 _INFINITY = "'Infinity'::float8"
 
 
@@ -29,13 +32,29 @@ def _compare(op: Op, scope: Scope) -> str:
     return f"({a} {op.name} {b})" if _is_finite(op.args[1]) else f"({a} {op.name} {b} AND {b} <> 'NaN')"
 
 
-def _calculate(op: Op, scope: Scope) -> str:
-    a, b = map(scope.write, op.args)
+def _once(form: Callable[..., str]) -> Form:
+    """For a form that repeats its operands: long ones are computed in a subquery."""
+
+    def write(op: Op, scope: Scope) -> str:
+        operands = [scope.write(x) for x in op.args]
+        if max(map(len, operands)) <= _LONGEST_REPEATED:
+            return form(op, *operands)
+        named = {f"operand{place}": sql for place, sql in enumerate(operands)}
+        listed = ", ".join(f"{sql} AS {name}" for name, sql in named.items())
+        value = form(op, *(f"operands.{name}" for name in named))
+        return f"(SELECT {value} FROM (SELECT {listed} OFFSET 0) AS operands)"
+
+    return write
+
+
+def _calculate(op: Op, a: str, b: str) -> str:
     plainly = f"({a} {op.name} {b})"
     arms = [f"WHEN {b} = 0 THEN {a} * {_INFINITY}"] * (op.name == "/")
-    unbounded = [x for x in op.args if not (_is_finite(x) or s.args_of(x, "single"))]
+    unbounded = [
+        sql for x, sql in zip(op.args, (a, b), strict=True) if not (_is_finite(x) or s.args_of(x, "single"))
+    ]
     if unbounded:
-        usual = " AND ".join(f"abs({scope.write(x)}) BETWEEN 1e-150 AND 1e150" for x in unbounded)
+        usual = " AND ".join(f"abs({x}) BETWEEN 1e-150 AND 1e150" for x in unbounded)
         exactly = f"({a}::numeric {op.name} {b}::numeric)"
         tiny = {"*": f"abs({exactly}) < 2.5e-324", "/": f"abs({a}::numeric) < 2.5e-324 * abs({b}::numeric)"}
         arms.append(f"WHEN {usual} OR {b} = 'NaN' THEN {plainly}")
@@ -60,8 +79,7 @@ def _cast(op: Op, scope: Scope) -> str:
     return f"{number}::{scope.dialect.type_name(op.type)}"
 
 
-def _single(op: Op, scope: Scope) -> str:
-    number = scope.write(op.args[0])
+def _single(op: Op, number: str) -> str:
     if _is_finite(op.args[0]):
         return f"{number}::float4::float8"
     return _narrowed(number, "7.006492321624087e-46", "3.4028235677973362e38", "float4::float8", number)
@@ -69,11 +87,11 @@ def _single(op: Op, scope: Scope) -> str:
 
 FORMS: dict[tuple[str, str], Form] = {
     **{(name, "double"): _compare for name in ("=", "<", "<=")},
-    **{(name, "double"): _calculate for name in "+-*/"},
+    **{(name, "double"): _once(_calculate) for name in "+-*/"},
     **{(name, "double"): f"{name}({{0}})" for name in ("ABS", "CEIL", "FLOOR")},
     ("NEGATE", "double"): "(-{0})",
     ("cast", "exact"): _cast,
-    ("single", "double"): _single,
+    ("single", "double"): _once(_single),
     ("shortest_single", "double"): "{0}::float4::text::float8",
     ("shortest_decimal", "double"): "CASE WHEN abs({0}) < 'Infinity' THEN {0}::text::numeric END",
 }

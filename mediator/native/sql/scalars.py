@@ -10,7 +10,7 @@ from mediator.native.sql.dialect import Dialect
 from mediator.plan import scalars as s
 from mediator.plan.catalogue import Field
 from mediator.plan.nodes import Aggregate, SortKey
-from mediator.plan.parameters import Const, Fixed
+from mediator.plan.parameters import Const, Fixed, LateObservationError
 from mediator.plan.scalars import Column, Op, Scalar
 from mediator.terms.types import TERM, TEXT, Type
 
@@ -86,7 +86,7 @@ class Scope:
         for write in (self.write, lambda x: self.dialect.loosely(x, self)):
             try:
                 return write(condition)
-            except UnsupportedError:
+            except (UnsupportedError, LateObservationError):
                 continue
         if parts := [sql for x in s.args_of(condition, "and") if (sql := self._loosely(x))]:
             return f"({' AND '.join(parts)})"

@@ -18,7 +18,6 @@ from mediator.terms.types import Type
 
 _WIDEST_UNION = 200
 """SQLite refuses a union of more than 500 terms."""
-_LARGE_SCALAR = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +130,7 @@ class _Writer:
                 return self._closure(node) if isinstance(node, n.Closure) else self._union(node)
             case n.Extend():
                 block = self.root(node, needed)
-                if not block.tail and any(isinstance(x, Op) and x.size > _LARGE_SCALAR for x in node.scalars):
+                if not block.tail and any(isinstance(x, Op) for x in node.scalars):
                     block.tail = self._dialect.fence
                 return self._wrap(block, needed)
         assert isinstance(node, n.Unary)

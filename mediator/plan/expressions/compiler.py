@@ -18,8 +18,8 @@ from mediator.terms import vocabulary as xsd
 from mediator.terms.term import Term, literal
 from mediator.terms.types import INT
 
-_LARGEST_INLINE = 48
-"""Nodes in a scalar. A larger one becomes a column, or nesting would double its size at each level."""
+_LARGEST_INLINE, _DEEPEST_INLINE = 48, 8
+"""A larger scalar becomes a column, or nesting could double its size at each level."""
 
 
 def _each(operator: Callable[..., Binding], names: str) -> dict[str, Callable[..., Binding]]:
@@ -142,7 +142,8 @@ class Compiler:
         return self.node.position
 
     def _small(self, scalar: Scalar) -> Scalar:
-        return self._column(scalar) if isinstance(scalar, Op) and scalar.size > _LARGEST_INLINE else scalar
+        large = isinstance(scalar, Op) and (scalar.size > _LARGEST_INLINE or scalar.depth > _DEEPEST_INLINE)
+        return self._column(scalar) if large else scalar
 
     def _column(self, scalar: Scalar) -> Scalar:
         if self.node is None:

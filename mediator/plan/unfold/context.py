@@ -19,10 +19,6 @@ MOST_BRANCHES = 200_000
 
 
 class Services(Protocol):
-    @property
-    def endpoints(self) -> tuple[str, ...]:
-        """The URLs that SERVICE may call."""
-
     def table(self, endpoint: str, pattern: Pattern, silent: bool) -> Table:
         """The pattern's solutions at an endpoint, with a TERM field for each variable in scope.
 

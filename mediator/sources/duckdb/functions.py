@@ -18,7 +18,7 @@ from mediator.terms.term import Term, unpack
 
 _OF_TERMS: dict[str, Callable[..., object]] = {"sort_key": functions.sort_key, "number_key": number_key}
 _OF_VALUES: dict[str, Callable[..., object]] = {
-    x.__name__: x for x in (conversions.unwrap, conversions.in_zone, conversions.shortest_decimal)
+    x.__name__: x for x in (conversions.in_zone, conversions.shortest_decimal)
 }
 
 
