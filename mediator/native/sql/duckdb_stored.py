@@ -60,7 +60,7 @@ CREATE MACRO json_datatype(j) AS CASE WHEN json_is_double(j) THEN '{xsd.DOUBLE}'
 
 
 def _probing(op: Op, scope: Scope) -> str:
-    """A test of a text that is written from a UUID or a wide integer also tests the column, for its index."""
+    """The text of a UUID or a wide integer is tested on the column itself, so that its index serves."""
     value, other = op.args
     form = DuckDb.forms[op.name, "*"]
     exact = form.format(*map(scope.write, op.args)) if isinstance(form, str) else form(op, scope)
@@ -73,7 +73,9 @@ def _probing(op: Op, scope: Scope) -> str:
     if other.columns:
         return exact
     if op.name == "same":
-        return f"({exact} AND {column.stored} = TRY_CAST({scope.write(other)} AS {native}))"
+        key = f"TRY_CAST({(text := scope.write(other))} AS {native})"
+        tests = f"THEN {column.stored} = {key} ELSE {column.stored} <> {column.stored}"
+        return f"CASE WHEN {_TEXT.format(key)} = {text} {tests} END"
     keys = exact.removeprefix(f"({column.sql} IN ")[:-1]
     key = f"TRY_CAST(v AS {native})"
     return f"({column.stored} IN (SELECT {key} FROM {keys} AS keys(v) WHERE {_TEXT.format(key)} = v))"

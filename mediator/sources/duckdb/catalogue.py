@@ -33,8 +33,8 @@ def read_names(cursor: Connection) -> list[TableName]:
 def _distinct(cursor: Connection, sql: str, columns: list[StoredColumn]) -> list[float | None]:
     """From the sketches that the file keeps."""
     counts = (f"CAST(stats({quote(x.name)}) AS JSON) ->> 'approx_unique'" for x in columns)
-    row = cursor.execute(f"SELECT {', '.join(counts)} FROM {sql} LIMIT 1").fetchone()
-    return [float(count) if count else None for count in row or [None] * len(columns)]
+    rows = cursor.execute(f"SELECT {', '.join(counts)} FROM {sql} LIMIT 1").fetchall()
+    return [float(count) if count else None for count in (rows[0] if rows else [None] * len(columns))]
 
 
 class _Constraints:

@@ -101,12 +101,13 @@ class CsvTable(StoredTable, FileTable):
 
     def _copy(self, cursor: Connection, path: Path, options: str) -> None:
         columns = ", ".join(f"{string(column.name)}: 'VARCHAR'" for column in self.columns)
-        filled = " OR ".join(f"{quote(column.name)} IS NOT NULL" for column in self.columns)
-        cursor.execute(
-            f"CREATE OR REPLACE TABLE {self.sql} AS SELECT * FROM read_csv({string(glob.escape(str(path)))},"
-            f" columns = {{{columns}}}, delim = {string(self._layout.delimiter)}, {_STRICT}, {options})"
-            f" WHERE {filled}"
-        )
+        source = f"{string(glob.escape(str(path)))}, columns = {{{columns}}}, {_STRICT}, {options}"
+        names = [quote(column.name) for column in self.columns]
+        unspaced = (f"nullif(regexp_replace({name}, '^ ', ''), '') AS {name}" for name in names)
+        cells = ", ".join(unspaced if self._layout.is_spaced else names)
+        rows = f"SELECT {cells} FROM read_csv({source}, delim = {string(self._layout.delimiter)})"
+        filled = " OR ".join(f"{name} IS NOT NULL" for name in names)
+        cursor.execute(f"CREATE OR REPLACE TABLE {self.sql} AS SELECT * FROM ({rows}) WHERE {filled}")
 
     def _tidy(self, path: Path) -> int:
         """Writes the rows as a regular file, or names the line of a fault. Returns a size that no row has."""

@@ -57,11 +57,15 @@ def _all_rows(file: File, iterator: Path | None) -> Iterator[Any]:
         for line, text in enumerate(stream if file.format == "jsonl" else [stream.read()], 1):
             if not text.isascii() and (wrong := _UNDECODED.search(text)):
                 raise file.encoding_error(line + text.count("\n", 0, wrong.start()))
+            if file.format == "json" and _skip(text, 0) == len(text):
+                raise file.error("the file is empty; with no rows, it holds []")
             try:
                 yield from _rows(text, iterator)
             except json.JSONDecodeError as error:
                 cause = f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
-                raise file.error(cause, line if file.format == "jsonl" else error.lineno) from None
+                if file.format == "jsonl":
+                    raise file.error(f"{cause}; in JSON Lines, each line is a whole value", line) from None
+                raise file.error(cause, error.lineno) from None
             except RecursionError:
                 raise file.error("the JSON is nested too deeply") from None
             except ValueError:

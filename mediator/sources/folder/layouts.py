@@ -77,6 +77,11 @@ class Layout(NamedTuple):
         return [cell.strip() for cell in self.header.cells]
 
     @property
+    def is_spaced(self) -> bool:
+        """Whether a space belongs to the delimiter, as in `id, name`."""
+        return self.header.text.count(self.delimiter + " ") == self.header.text.count(self.delimiter) > 0
+
+    @property
     def likelihood(self) -> tuple[float, int]:
         # Any file reads as one column if the delimiter is wrong, and any row fits a padded title.
         width = self.header.width
@@ -84,15 +89,15 @@ class Layout(NamedTuple):
 
 
 def _candidates(lines: list[str], delimiter: str, start: int) -> Iterator[Layout]:
-    """A header is wider than all rows above it, or follows an empty one. So no row of data is one."""
+    """A header is wider than all rows above it, or follows an empty one."""
     sample: list[Record] = []
     with suppress(BrokenRecordError):
         for record in islice(records(lines, delimiter), start, None):
             sample.append(record)
     widest = 0
     for place, record in enumerate(sample[:_LAST_HEADER]):
-        if record.width > widest or (record.width == widest > 0 and not sample[place - 1].width):
-            widest = record.width
+        if record.width > widest or (record.width and not sample[place - 1].width):
+            widest = max(widest, record.width)
             yield Layout(delimiter, record, [x for x in sample[place + 1 :] if x.width and x.fits(record)])
 
 
