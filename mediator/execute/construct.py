@@ -2,14 +2,13 @@
 
 from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import aclosing
-from secrets import token_hex
+from random import getrandbits
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mediator.execute.assembly import take
-from mediator.execute.columnar import spread
 from mediator.sparql.algebra import Triple, Variable
 from mediator.terms.columns import TermBatch, TermColumn
 from mediator.terms.term import BLANK, IRI, Term
@@ -20,8 +19,13 @@ _ALLOWED = ((IRI, BLANK), (IRI,), None)
 _SMALL_BATCH = 4096
 
 
+def _scalar(text: str) -> pa.Scalar:
+    """Given a bare text, Arrow takes ten times as long to guess its type."""
+    return pa.scalar(text, pa.string())
+
+
 def _kinds(column: TermColumn, rows: int) -> pa.Array:
-    return spread(pa.scalar(column.kind), rows) if isinstance(column.kind, str) else column.kind
+    return pa.repeat(_scalar(column.kind), rows) if isinstance(column.kind, str) else column.kind
 
 
 def _stack(batches: Sequence[TermBatch]) -> TermBatch:
@@ -47,7 +51,8 @@ def _well_formed(triples: TermBatch) -> TermBatch:
             triples = _keep(triples, column.text.is_valid())
         if allowed and not (isinstance(column.kind, str) and column.kind in allowed):
             triples = _keep(
-                triples, pc.is_in(_kinds(triples.columns[place], triples.rows), pa.array(allowed))
+                triples,
+                pc.is_in(_kinds(triples.columns[place], triples.rows), pa.array(allowed, pa.string())),
             )
     return triples
 
@@ -56,7 +61,7 @@ class Constructor:
     def __init__(self, template: Iterable[Triple], variables: Sequence[str]) -> None:
         self._template = [(triple.subject, triple.predicate, triple.object) for triple in template]
         self._variables = variables
-        self._label = token_hex(4)
+        self._label = f"{getrandbits(32):08x}"
         self._solutions = 0
         self._seen: set[str] = set()
 
@@ -65,15 +70,20 @@ class Constructor:
             return batch.columns[self._variables.index(node.name)]
         assert isinstance(node, Term)
         if not node.is_blank:
-            return TermColumn(node.kind, pa.repeat(node.text, batch.rows))
+            return TermColumn(node.kind, pa.repeat(_scalar(node.text), batch.rows))
         numbers = pa.array(np.arange(self._solutions, self._solutions + batch.rows)).cast(pa.string())
-        return TermColumn(BLANK, pc.binary_join_element_wise(f"{self._label}{node.text}", numbers, "n"))
+        return TermColumn(
+            BLANK, pc.binary_join_element_wise(_scalar(self._label + node.text), numbers, _scalar("n"))
+        )
 
     def _unseen(self, triples: TermBatch) -> TermBatch:
         if len(self._seen) > _MOST_REMEMBERED:
             return triples
         (s, p, o), seen = triples.columns, self._seen
-        lines = pc.binary_join_element_wise(s.kind, s.text, p.text, o.kind, o.text, "\x00").to_pylist()
+        parts = (
+            _scalar(x) if isinstance(x, str) else x for x in (s.kind, s.text, p.text, o.kind, o.text, "\x00")
+        )
+        lines = pc.binary_join_element_wise(*parts).to_pylist()
         return _keep(triples, pa.array([not (line in seen or seen.add(line)) for line in lines], pa.bool_()))  # type: ignore[func-returns-value]
 
     async def triples(self, solutions: AsyncGenerator[TermBatch, None]) -> AsyncGenerator[TermBatch, None]:

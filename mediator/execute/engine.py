@@ -122,10 +122,13 @@ def _deadline(timeout: float | None) -> float | None:
 
 
 def _answer(prepared: Prepared, run: Run, preparer: Preparer) -> Answer:
-    query, variables, program = prepared
+    query, variables, program, _ = prepared
     batches = program.solutions(run)
     if query.form == "CONSTRUCT":
-        batches, variables = Constructor(query.template, variables).triples(batches), _GRAPH_COLUMNS
+        batches, variables = (
+            Constructor(prepared.template(run.arguments), variables).triples(batches),
+            _GRAPH_COLUMNS,
+        )
     elif query.form == "DESCRIBE":
 
         async def ask(select: Select) -> Batches:

@@ -1,7 +1,7 @@
 """From a query to a program, by way of the plan cache."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
@@ -12,13 +12,15 @@ from mediator.execute.program import Program, Runtime
 from mediator.plan.cache import PlanCache
 from mediator.plan.constants import Constants
 from mediator.plan.nodes import Node
-from mediator.plan.parameters import Arguments
+from mediator.plan.parameters import Arguments, Param
 from mediator.plan.planner import plan_select
+from mediator.plan.recipes import Recipe
 from mediator.plan.unfold.context import Context, Services, Work
 from mediator.plan.unfold.graph import VirtualGraph
 from mediator.plan.unfold.patterns import unfold
-from mediator.sparql.algebra import Dataset, Query, Select, Variable
+from mediator.sparql.algebra import Dataset, Query, Select, Slot, Triple, Variable
 from mediator.sparql.shape import parse_shape, split
+from mediator.terms.term import Term
 
 T = TypeVar("T")
 
@@ -27,6 +29,19 @@ class Prepared(NamedTuple):
     query: Query
     variables: tuple[str, ...]
     program: Program
+    slots: Mapping[Slot, Recipe]
+    """Those of a CONSTRUCT template."""
+
+    def template(self, arguments: Arguments) -> list[Triple]:
+        terms: dict[object, Term] = {
+            slot: Term(x.kind, arguments.value(x.value))
+            for slot, x in self.slots.items()
+            if isinstance(x.value, Param)
+        }
+        return [
+            Triple(terms.get(x.subject, x.subject), x.predicate, terms.get(x.object, x.object))
+            for x in self.query.template
+        ]
 
 
 class Preparer:
@@ -84,9 +99,13 @@ class Preparer:
         select = descriptions(query) if query.form == "DESCRIBE" else query.select
         context = Context(self.graph, constants, self._services, unfold, dataset, graph, work=work)
         plan = plan_select(select, context, self.supports, any_row=query.form == "ASK")
+        ends = (node for triple in query.template for node in (triple.subject, triple.object))
+        slots = {node: constants.recipe(node) for node in ends if isinstance(node, Slot)}
         constants.trace.close()
         variables = tuple(variable.name.lstrip(".") for variable in select.variables)
-        return Prepared(replace(query, dataset=dataset), variables, Program(plan, variables, self._runtime))
+        return Prepared(
+            replace(query, dataset=dataset), variables, Program(plan, variables, self._runtime), slots
+        )
 
     def supports(self, source: str, node: Node) -> bool:
         return self._runtime.sources[source].translator.supports(node)

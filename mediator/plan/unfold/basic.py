@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from mediator.plan import scalars as s
 from mediator.plan.branches import EMPTY_SOLUTION, Branch
 from mediator.plan.equality import array, one_of
-from mediator.plan.parameters import derive
+from mediator.plan.parameters import derive, observe
 from mediator.plan.recipes import Binding, Recipe, constant, same_term, single
 from mediator.plan.rewrite.drop_redundant import drop_covered_branches, drop_redundant_scans
 from mediator.plan.rewrite.merge_scans import merge_scans
 from mediator.plan.rewrite.remove_duplicates import remove_duplicates
 from mediator.plan.unfold import aliases
 from mediator.plan.unfold.context import Context
+from mediator.plan.unfold.graph import UNNAMED_CLASS
 from mediator.plan.unfold.joins import Factor, combine, fitting, multiply, narrow, summary
 from mediator.plan.unfold.mapped import Quads
 from mediator.sparql.algebra import Node, Slot, Triple, Variable
@@ -49,40 +50,50 @@ def _tidy(branches: list[Branch]) -> list[Branch]:
     return drop_covered_branches([drop_redundant_scans(branch) for branch in branches])
 
 
+def _class_of(object: Node, context: Context) -> tuple[Node, str | None]:
+    """A class that no rule or axiom names can only come from the data, so it can stay a parameter."""
+    if isinstance(object, Slot):
+        if not observe(context.virtual.names_class, context.constants.recipe(object).value):
+            return object, UNNAMED_CLASS
+        object = context.constants.pin(object)
+    return object, object.text if isinstance(object, Term) else None
+
+
+def _solutions(quads: Quads, places: Sequence[Node], fixed: dict[Node, Recipe], context: Context) -> Factor:
+    """`places` are a pattern's predicate, object and subject."""
+    branches: Factor = []
+    for condition, graph in _in_graph(quads, context):
+        recipes = dict(fixed)
+        for node, recipe in (
+            *zip(places, (quads.predicate, quads.object, quads.subject), strict=True),
+            *graph,
+        ):
+            if node not in recipes:
+                recipes[node] = recipe
+            elif condition != s.FALSE:
+                condition = s.and_(condition, same_term(recipe, recipes[node]))
+        if condition != s.FALSE:
+            bindings = {v: single(recipe) for v, recipe in recipes.items() if isinstance(v, Variable)}
+            branches += Branch(quads.node, bindings).where(condition)
+    return branches
+
+
 def _match(triple: Triple, context: Context, known: dict[Variable, Binding]) -> Factor:
     """A branch for each way in which the mappings make such a triple."""
-    subject, predicate, object = triple.subject, triple.predicate, triple.object
+    subject, predicate = triple.subject, triple.predicate
     assert isinstance(predicate, Variable | Term)
     name = predicate.text if isinstance(predicate, Term) else None
-    if name == RDF_TYPE and isinstance(object, Slot):
-        object = context.constants.pin(object)
-    cls = object.text if name == RDF_TYPE and isinstance(object, Term) and object.is_iri else None
+    object, cls = _class_of(triple.object, context) if name == RDF_TYPE else (triple.object, None)
     fixed: dict[Node, Recipe] = {
         x: context.constants.recipe(x, shared=True)
         for x in (subject, predicate, object, context.graph)
         if isinstance(x, Term | Slot)
     }
     subjects = known.get(subject) if isinstance(subject, Variable) else single(fixed[subject])
-    branches: Factor = []
-    for entailed in context.virtual.quads(name, cls, subjects):
-        for quads in (
-            aliases.canonicalise(entailed, context.virtual) if context.virtual.aliases else [entailed]
-        ):
-            for condition, graph in _in_graph(quads, context):
-                recipes: dict[Node, Recipe] = dict(fixed)
-                for node, recipe in [
-                    (predicate, quads.predicate),
-                    (object, quads.object),
-                    (subject, quads.subject),
-                    *graph,
-                ]:
-                    if node not in recipes:
-                        recipes[node] = recipe
-                    elif condition != s.FALSE:
-                        condition = s.and_(condition, same_term(recipe, recipes[node]))
-                if condition != s.FALSE:
-                    bindings = {v: single(recipe) for v, recipe in recipes.items() if isinstance(v, Variable)}
-                    branches += Branch(quads.node, bindings).where(condition)
+    found = context.virtual.quads(name, cls, subjects)
+    if context.virtual.aliases:
+        found = (x for quads in found for x in aliases.canonicalise(quads, context.virtual))
+    branches = [x for quads in found for x in _solutions(quads, (predicate, object, subject), fixed, context)]
     context.work.count(len(branches))
     return _tidy([merge_scans(branch) for branch in fitting(branches, known)])
 

@@ -8,12 +8,14 @@ from mediator.mapping.ontology import Ontology
 from mediator.plan import conversions, skeletons
 from mediator.plan.parameters import Param, observe
 from mediator.plan.recipes import Binding
-from mediator.plan.unfold.entailment import Entailment
+from mediator.plan.unfold.entailment import THING, Entailment
 from mediator.plan.unfold.mapped import Quads, Schema, instantiate
 from mediator.terms.term import IRI, Term, iri
 from mediator.terms.vocabulary import RDF_TYPE
 
 CANONICAL = iri("https://w3id.org/obda/vocabulary#isCanonicalIRIOf")
+UNNAMED_CLASS = " "
+"""Stands for any class that is neither in a rule nor in the ontology."""
 _FEW_RULES = 4
 
 
@@ -41,6 +43,9 @@ class VirtualGraph:
         self._starts = [(_start(rule.subject), _start(rule.object)) for rule in self.rules]
         self._all_starts = {start for pair in self._starts for start in pair}
         self._lengths = sorted(set(map(len, self._all_starts)))
+
+    def names_class(self, name: str) -> bool:
+        return (RDF_TYPE, name) in self._index or name in self.ontology.classes or name == THING
 
     def quads(self, predicate: str | None, cls: str | None, subject: Binding | None) -> Iterator[Quads]:
         """At least the quads with this predicate, class and one of these subjects. None stands for any."""

@@ -56,7 +56,7 @@ class Context:
 
     def slot(self, token: str) -> Slot | None:
         index = self.slots.get((self.at, self.at + len(token)))
-        if index is None or self.in_template:
+        if index is None:
             return None
         self.claimed.add(index)
         return Slot(index)
