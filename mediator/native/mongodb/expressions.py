@@ -214,7 +214,8 @@ def _sign(op: Op, scope: Scope) -> Value:
 
 
 def _to_number(op: Op, scope: Scope) -> Value:
-    found = operand(op.args[0], scope)
+    """The text of a number is cast as the number is."""
+    found = value(op.args[0], scope) if op.args[0].type == TEXT else operand(op.args[0], scope)
     if found.kinds != STRING and not found.kinds <= (NUMBERS if op.name == xsd.DOUBLE else INT):
         raise UnsupportedError
     return literals.natural(found.labelled(op.name), scope)

@@ -62,11 +62,12 @@ def constant(fixed: Fixed) -> Value:
     if s.is_null(fixed):
         return Value(None, frozenset())
     if fixed.type == TEXT:
-        return Value(literal(fixed), STRING, nullable=False)
+        return Value(literal(fixed), STRING, nullable=False, fixed=fixed)
     stored = derive(_stored, NATIVE, fixed, fixed.type)
     if not (form := observe(_form, stored)):
         raise UnsupportedError
-    return Value(literal(derive(_first, NATIVE, stored)), frozenset([form[0]]), False, form[1])
+    value, (kind, label) = derive(_first, NATIVE, stored), form
+    return Value(literal(value), frozenset([kind]), False, label, fixed=value if kind == "string" else None)
 
 
 def converted(value: Value, kinds: frozenset[str]) -> Value:

@@ -1,5 +1,6 @@
 """Joins as `$lookup`, which beats a second query only for few documents that an index serves."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
@@ -7,8 +8,9 @@ from typing import NamedTuple, TypeAlias
 from mediator.native.mongodb import expressions
 from mediator.native.mongodb.literals import converted
 from mediator.native.mongodb.paths import Path
+from mediator.native.mongodb.probes import only_kinds
 from mediator.native.mongodb.scope import BOOL, INT, STRING, Scope, Value
-from mediator.native.mongodb.stream import Probe, Stream, computed, places_of, table_of
+from mediator.native.mongodb.stream import Stream, computed, places_of, table_of
 from mediator.native.mongodb.tables import Document, Place
 from mediator.native.mongodb.values import NUMBERS, Reading, bracket
 from mediator.native.query import UnsupportedError
@@ -21,8 +23,11 @@ from mediator.terms.types import TEXT
 Build: TypeAlias = Callable[[n.Node, Column | None], Stream]
 """The pipeline for a plan, starting with the scan that reads the column, if one is given."""
 
-MOST_LOOKUPS = 64
-"""Each costs 30 to 70 us, a key of a bind join 3 us, and a second query with the local join 2 ms."""
+# Costs in microseconds, as measured on MongoDB 8.0.
+_LOOKUP, _DOCUMENT, _KEY, _TRANSFER = 60, 2, 3, 3
+_QUERY = 3000
+"""Of one more query, and of the local engine's join."""
+_MOST_STARTS = 3
 _FEW_DOCUMENTS = 2000
 """So many may be read for want of an index."""
 
@@ -31,6 +36,14 @@ class _Link(NamedTuple):
     ours: Scalar
     theirs: Column
     place: Place
+    documents: float
+    """About how many are read for each value."""
+
+
+class _Step(NamedTuple):
+    right: n.Node
+    link: _Link | None
+    conditions: tuple[Scalar, ...]
 
 
 def _rows(node: n.Node) -> float:
@@ -64,8 +77,48 @@ def _link(left: n.Node, right: n.Node, conditions: Sequence[Scalar]) -> _Link | 
                     is_stored = place.path.dotted and place.path.steps[0] not in table.positions
                     is_plain = place.reading is Reading.NATURAL and place.identity is None
                     if is_stored and is_plain and (place.indexed or is_small) and bracket(place.sample.usual):
-                        links.append(_Link(ours, theirs, place))
-    return max(links, key=lambda link: (link.place.indexed, link.place.sample.distinct or 0), default=None)
+                        share = 1 / (place.sample.distinct or 1) if place.indexed else 1
+                        links.append(_Link(ours, theirs, place, table.collection.documents * share))
+    return min(links, key=lambda link: link.documents, default=None)
+
+
+def _documents(node: n.Node) -> float:
+    """About how many are read to start the plan on its own."""
+    if isinstance(node, n.Union):
+        return sum(map(_documents, node.inputs))
+    if not isinstance(node, n.Scan) and not (isinstance(node, n.Filter) and isinstance(node.input, n.Scan)):
+        return min(map(_documents, node.inputs[:1] if isinstance(node, n.Binary) else node.inputs), default=0)
+    parts, conditions = n.flatten(node)
+    indexed = (c for c in conditions if all(x.field and x.field.indexed for x in c.columns))
+    return _rows(n.select(parts, indexed))
+
+
+def _cost(left: n.Node, right: n.Node, link: _Link | None, conditions: Sequence[Scalar]) -> float:
+    """Infinite where a query of its own would be faster."""
+    rows, alone = _rows(left), _documents(right) * _DOCUMENT
+    apart = alone + _rows(right) * _TRANSFER
+    if not link:  # the server keeps the result for the next document
+        cost = alone + rows * (_LOOKUP + _rows(right) * _DOCUMENT)
+        if any(s.args_of(x, "same") for x in _joined(left, right, conditions).conditions):
+            apart = 0  # a bind join can undo more of a key's spelling than a link
+    else:
+        cost = rows * (_LOOKUP + link.documents * _DOCUMENT)
+        apart = min(apart, rows * (_KEY + link.documents * (_DOCUMENT + _TRANSFER)))
+    return cost if cost < apart + _QUERY else math.inf
+
+
+def _order(first: n.Node, parts: Sequence[n.Node], conditions: Sequence[Scalar]) -> tuple[float, list[_Step]]:
+    """The cost and the steps of a join that starts with one part, and keeps its rows few at each step."""
+    left, rest, total, steps = first, [part for part in parts if part is not first], 0.0, []
+    while rest and total < math.inf:
+        links = {part: _link(left, part, conditions) for part in rest}
+        costs = {part: _cost(left, part, link, conditions) for part, link in links.items()}
+        right = min(rest, key=lambda x: (costs[x] == math.inf, _rows(_joined(left, x, conditions))))
+        rest.remove(right)
+        left, total = _joined(left, right, conditions), total + costs[right]
+        steps.append(_Step(right, links[right], left.conditions))
+        conditions = [x for x in conditions if x not in left.conditions]
+    return total + _documents(first) * _DOCUMENT, steps
 
 
 def _local_value(link: _Link, scope: Scope) -> Value:
@@ -84,12 +137,10 @@ def _local_value(link: _Link, scope: Scope) -> Value:
     )
 
 
-def _lookup(
-    stream: Stream, left: n.Node, right: n.Node, link: _Link | None, build: Build
-) -> tuple[Document, Stream]:
+def _lookup(stream: Stream, right: n.Node, link: _Link | None, build: Build) -> tuple[Document, Stream]:
     """The stage, which is yet to be added, and its own pipeline."""
     inner = build(right, link and link.theirs)
-    if stream.collated or inner.collated or _rows(left) * (1 if link else _rows(right) / 10) > MOST_LOOKUPS:
+    if stream.collated or inner.collated:
         raise UnsupportedError
     lookup: Document = {"from": inner.collection.name, "as": next(stream.names)}
     if link:
@@ -104,7 +155,7 @@ def _lookup(
             else value.expression
         )
         lookup |= {"localField": stream.path_to(key), "foreignField": str(link.place.path)}
-        stream.probes.append(Probe(inner.collection.name, str(link.place.path), kinds))
+        stream.probes.append(only_kinds(inner.collection.name, str(link.place.path), kinds))
     return lookup, inner
 
 
@@ -128,18 +179,18 @@ def _unwind(stream: Stream, name: str, inner: Stream, *, optional: bool) -> None
 
 
 def join(parts: Sequence[n.Node], conditions: Sequence[Scalar], start: Column | None, build: Build) -> Stream:
-    rest = sorted(parts, key=lambda part: (start not in part.columns, _rows(part)))
-    stream = build(left := rest.pop(0), start)
-    pending = list(conditions)
-    while rest:
-        linked = ((part, link) for part in rest if (link := _link(left, part, pending)))
-        right, link = min(linked, key=lambda x: _rows(_joined(left, x[0], pending)), default=(rest[0], None))
-        lookup, inner = _lookup(stream, left, right, link, build)
+    own = [n.select([part], (x for x in conditions if x.columns <= part.columns)) for part in parts]
+    shared = [x for x in conditions if not any(x.columns <= part.columns for part in parts)]
+    firsts = [part for part in own if start in part.columns] or sorted(own, key=_rows)[:_MOST_STARTS]
+    orders = {first: _order(first, own, shared) for first in firsts}
+    cost, steps = orders[first := min(firsts, key=lambda part: orders[part][0])]
+    if cost == math.inf:
+        raise UnsupportedError
+    stream = build(first, start)
+    for right, link, tests in steps:
+        lookup, inner = _lookup(stream, right, link, build)
         _unwind(stream, _add(stream, lookup, inner), inner, optional=False)
-        rest.remove(right)
-        left = _joined(left, right, pending)
-        stream.filter(left.conditions)
-        pending = [x for x in pending if x not in left.conditions]
+        stream.filter(tests)
     return stream
 
 
@@ -149,14 +200,15 @@ def _joined(left: n.Node, right: n.Node, conditions: Sequence[Scalar]) -> n.Join
 
 def correlated(node: n.Binary, start: Column | None, build: Build) -> Stream:
     """OPTIONAL and EXISTS."""
-    stream = build(node.left, start)
-    if not (link := _link(node.left, node.right, node.conditions)) and node.conditions:
+    link = _link(node.left, node.right, node.conditions)
+    if (node.conditions and not link) or _cost(node.left, node.right, link, ()) == math.inf:
         raise UnsupportedError
+    stream = build(node.left, start)
     ours = s.in_order(s.columns_of(node.conditions) & node.left.columns)
     scope = stream.scope(ours)
     values = [scope.column(column) for column in ours]
     stream.check(scope)
-    lookup, inner = _lookup(stream, node.left, node.right, link, build)
+    lookup, inner = _lookup(stream, node.right, link, build)
     if values:
         lookup["let"] = {f"v{place}": value.expression for place, value in enumerate(values)}
     outer = {

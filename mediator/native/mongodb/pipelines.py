@@ -6,8 +6,9 @@ from typing import Any
 
 from mediator.native.mongodb import expressions, lookups
 from mediator.native.mongodb.grouping import group
+from mediator.native.mongodb.probes import Probe, only_kinds
 from mediator.native.mongodb.scope import merged
-from mediator.native.mongodb.stream import Probe, Stream, computed, or_null
+from mediator.native.mongodb.stream import Stream, computed, or_null
 from mediator.native.mongodb.template import NATIVE, hole
 from mediator.native.mongodb.values import bracket
 from mediator.native.query import UnsupportedError
@@ -47,7 +48,7 @@ class Pipelines:
                 if not parts:
                     raise UnsupportedError
                 if isinstance(parts[0], n.Scan):
-                    return Stream.of(parts[0], conditions, self._names)
+                    return Stream.of(parts[0], conditions, self._names, start)
                 (stream := self.build(parts[0], start)).filter(conditions)
             case n.Binary():
                 return lookups.correlated(node, start, self.build)
@@ -140,4 +141,4 @@ def _index_probe(node: n.Slice, stream: Stream, path: str) -> Probe | None:
     kinds = bracket(place.sample.usual)
     if not kinds or Estimator(node).rows(node.input) < scan.table.rows * _INDEX_SHARE:
         return None
-    return Probe(stream.collection.name, path, kinds, or_nan="double" in kinds)
+    return only_kinds(stream.collection.name, path, kinds, ordered=True)

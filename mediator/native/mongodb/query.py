@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from mediator.native.mongodb.evaluation import may_be_slow
 from mediator.native.mongodb.filters import Recheck
-from mediator.native.mongodb.scope import failure
-from mediator.native.mongodb.stream import Probe
+from mediator.native.mongodb.probes import Probe
 from mediator.native.mongodb.tables import Document, Place
 from mediator.native.mongodb.template import Filler, filler, holes, render
 from mediator.plan.parameters import Fixed
@@ -16,7 +15,6 @@ from mediator.plan.scalars import Column, Scalar
 
 PART = "~part"
 """In a union, the field that tells which readers a document is for."""
-KEY_CHANGED = "a key has values of a new type"
 
 
 class Reader(NamedTuple):
@@ -25,12 +23,6 @@ class Reader(NamedTuple):
     places: Mapping[Column, Place]
     rechecks: tuple[Recheck, ...]
     outputs: tuple[Scalar, ...]
-
-
-def probing(probe: Probe) -> list[Document]:
-    """Gives no document, and fails if it finds one."""
-    cause = failure(KEY_CHANGED) if probe.is_key else failure()
-    return [{"$match": probe.query}, {"$limit": 1}, {"$project": {"_id": cause}}]
 
 
 def union_with(collection: str, pipeline: list[Document]) -> Document:
@@ -59,7 +51,7 @@ class MongoQuery:
 
     @cached_property
     def probe_stages(self) -> list[Document]:
-        return [union_with(probe.collection, probing(probe)) for probe in self.probes]
+        return [union_with(probe.collection, probe.pipeline) for probe in self.probes]
 
     @cached_property
     def has_lists(self) -> bool:
@@ -86,8 +78,5 @@ class MongoQuery:
     def text(self) -> str:
         name = f".{self.collection}" if self.collection.isidentifier() else f"[{render(self.collection)}]"
         lines = [f"db{name}.aggregate({render(self.pipeline)})"]
-        lines += (
-            f"// checks that {probe.collection}.{probe.path} has only {', '.join(sorted(probe.kinds))}"
-            for probe in self.probes
-        )
+        lines += (f"// checks in {probe.collection} that {probe.claim}" for probe in self.probes)
         return "\n".join(lines)

@@ -14,6 +14,7 @@ from mediator.native.mongodb.tables import Document, Place
 from mediator.native.mongodb.template import is_larger
 from mediator.native.mongodb.values import DATATYPES, NUMBERS, DateValue, Reading, bson_types
 from mediator.native.query import UnsupportedError
+from mediator.plan.parameters import Fixed, observe
 from mediator.plan.scalars import Column, Scalar
 
 STRING, INT, DOUBLE, DECIMAL, BOOL, DATE = (
@@ -45,6 +46,8 @@ class Value:
     """From the sample, to foresee whether a test of their form would pass."""
     rounded: bool = False
     """Whether it is a quotient, with too many digits for more arithmetic."""
+    fixed: Fixed | None = None
+    """The string itself, if it is a constant."""
 
     def then(self, expression: Any, kinds: frozenset[str]) -> "Value":
         """For an expression that is null where this one is."""
@@ -67,7 +70,9 @@ def _has_type(expression: Any, names: list[str]) -> Document:
 
 
 def every(tests: Iterable[Any]) -> Any:
-    kept = [test for test in tests if test is not True]
+    kept: list[Any] = []
+    for test in tests:
+        kept += [test] * (test is not True and test not in kept)
     return {"$and": kept} if len(kept) > 1 else (kept or [True])[0]
 
 
@@ -113,13 +118,11 @@ class Scope:
         self._outer = outer or {}
 
     def checked(self, expression: Any, otherwise: Any) -> Any:
-        single = [x for x in self.single if x not in self.kinds]
+        kinds = {self.field(x): [*bson_types(own), "missing", "null"] for x, own in self.kinds.items()}
+        single = dict.fromkeys(self.field(x) for x in self.single if x.field and x.field.many)
         typed = [
-            *(
-                _has_type(self.field(x), [*bson_types(kinds), "missing", "null"])
-                for x, kinds in self.kinds.items()
-            ),
-            *({"$not": {"$isArray": self.field(x)}} for x in single),
+            *(_has_type(path, names) for path, names in kinds.items()),
+            *({"$not": {"$isArray": path}} for path in single if path not in kinds),
         ]
         tests = [test for test in (every(typed), *self.assumed) if test is not True]
         if len(tests) == 1:
@@ -154,7 +157,8 @@ class Scope:
     def assume_form(self, value: Value, pattern: str) -> None:
         if not has_form(value, pattern):
             raise UnsupportedError
-        self.assume(value, {"$regexMatch": {"input": value.expression, "regex": rf"^(?:{pattern})\z"}})
+        if not value.fixed:
+            self.assume(value, {"$regexMatch": {"input": value.expression, "regex": rf"^(?:{pattern})\z"}})
 
     def assume_four_digit_year(self, value: Value) -> None:
         self.assume_between(value, _FIRST_DATE, _LAST_DATE)
@@ -229,5 +233,11 @@ class Scope:
         return value
 
 
+def _matches(pattern: str, text: str) -> bool:
+    return bool(re.fullmatch(pattern, text))
+
+
 def has_form(value: Value, pattern: str) -> bool:
-    return all(re.fullmatch(pattern, text) for text in value.strings)
+    if value.fixed:
+        return bool(observe(_matches, pattern, value.fixed))
+    return all(_matches(pattern, text) for text in value.strings)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from mediator.native.mongodb import expressions
 from mediator.native.mongodb.matching import Matcher, all_of, by_columns, has_value, hinted, presence
 from mediator.native.mongodb.paths import Path
+from mediator.native.mongodb.probes import Probe
 from mediator.native.mongodb.scope import Scope, Value, every, failure
 from mediator.native.mongodb.tables import Collection, Document, MongoTable, Place, Sample
 from mediator.native.mongodb.values import KINDS, Reading, bson_types
@@ -14,22 +15,6 @@ from mediator.native.query import UnsupportedError
 from mediator.plan import scalars as s
 from mediator.plan.nodes import Scan
 from mediator.plan.scalars import Column, Scalar
-
-
-class Probe(NamedTuple):
-    """A look-up in an index for values that would make a pipeline, or with `is_key` the plan, wrong."""
-
-    collection: str
-    path: str
-    kinds: frozenset[str]
-    """Those that may be there."""
-    or_nan: bool = False
-    is_key: bool = False
-
-    @property
-    def query(self) -> Document:
-        odd = {self.path: {"$type": bson_types(KINDS - self.kinds)}}
-        return {"$or": [odd, {self.path: float("nan")}]} if self.or_nan else odd
 
 
 def table_of(scan: Scan) -> MongoTable:
@@ -73,13 +58,18 @@ class Stream:
         """Their kinds have been tested. A later `$match` tests them again, as the server may move it."""
 
     @classmethod
-    def of(cls, scan: Scan, conditions: Sequence[Scalar], names: Iterator[str]) -> "Stream":
+    def of(
+        cls, scan: Scan, conditions: Sequence[Scalar], names: Iterator[str], start: Column | None
+    ) -> "Stream":
+        """`start` is the column by whose value a `$lookup` finds the documents."""
         stream = cls(table_of(scan).collection, names)
         stream.places = places = places_of(scan)
         stream.present = {x for x in scan.reads if x.field and not x.field.nullable}
         matcher = Matcher(places, stream.collated)
         queries, decided, rest = [], list[Column](), list[Scalar]()
         for group in by_columns(conditions):
+            if start and presence(group) is start:
+                continue
             # An index on the field would tempt the server, though nearly every document has a value.
             if (column := presence(group)) and places[column].indexed and not places[column].sample.arrays:
                 rest += group

@@ -1,7 +1,7 @@
 """Collections and pipelines as tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from mediator.errors import MappingError
@@ -52,6 +52,8 @@ class Place:
     """Whether it is known to hold null or one value of the sample's kinds."""
     only: frozenset[str] | None = None
     """For a part of a key: the kinds that it is a key for."""
+    flat_index: str | None = None
+    """For a part of a key: the index which shows that it holds no array."""
     identity: tuple[str, ...] | None = None
     """For the row's identity: the fields that, with `_id`, make it."""
 
@@ -71,6 +73,8 @@ class Collection:
     """Whether each document has the `_id` of a stored one, and no other has the same."""
     indexed: frozenset[str] = frozenset()
     """The paths with which an ordered index starts."""
+    flat: Mapping[str, str] = field(default_factory=dict)
+    """For each path in a unique index that has no array, that index."""
     is_stored: bool = False
     """Whether the stages only filter, so that a later filter may as well come first."""
 
@@ -120,10 +124,12 @@ class MongoTable(Table):
         name = f"{path} as {reading.value}" if reading.value else str(path)
         sample = self.samples.get(str(path), Sample())
         indexed = path.dotted in self.collection.indexed
-        self.places.setdefault(
-            name, Place(path, sample, reading, indexed=indexed, only=self.assumed.get(name))
+        flat = self.collection.flat.get(str(path))
+        place = Place(
+            path, sample, reading, indexed=indexed, only=self.assumed.get(str(path)), flat_index=flat
         )
-        many = not (path.steps == ("_id",) and self.collection.has_id)
+        self.places.setdefault(name, place)
+        many = not (flat or (path.steps == ("_id",) and self.collection.has_id))
         return Field(name, TEXT if as_text else TERM, many=many, indexed=indexed, distinct=sample.distinct)
 
     def _identity(self) -> Field:

@@ -8,8 +8,9 @@ from typing import Any
 from mediator.native.mongodb.evaluation import can_evaluate, is_cheap
 from mediator.native.mongodb.filters import ODD, Recheck, filtered
 from mediator.native.mongodb.pipelines import MOST_ARMS, MOST_ROWS, Pipelines
+from mediator.native.mongodb.probes import Probe, no_arrays, only_kinds
 from mediator.native.mongodb.query import PART, MongoQuery, Reader, union_with
-from mediator.native.mongodb.stream import Probe, Stream, places_of, table_of
+from mediator.native.mongodb.stream import Stream, places_of, table_of
 from mediator.native.mongodb.tables import Collection, Document, Place
 from mediator.native.query import UnsupportedError
 from mediator.plan import nodes as n
@@ -45,7 +46,7 @@ class MongoTranslator:
         return MongoQuery(
             first.collection.name,
             pipeline,
-            _fewest([*_key_probes(node), *writer.probes]),
+            tuple(dict.fromkeys([*_key_probes(node), *writer.probes])),
             tuple(tuple(part.readers) for part in writer.parts),
             _rows(node),
             max(table_of(x).collection.size for x in node.walk() if isinstance(x, n.Scan)),
@@ -56,15 +57,15 @@ class MongoTranslator:
 
 
 def _key_probes(root: n.Node) -> Iterator[Probe]:
+    flat: dict[str, set[str]] = {}
     for scan in (node for node in root.walk() if isinstance(node, n.Scan)):
-        table = table_of(scan)
+        name = table_of(scan).collection.name
         for place in places_of(scan).values():
             if place.indexed and place.only:
-                yield Probe(table.collection.name, str(place.path), place.only, is_key=True)
-
-
-def _fewest(probes: Sequence[Probe]) -> tuple[Probe, ...]:
-    return tuple(x for x in dict.fromkeys(probes) if x.is_key or x._replace(is_key=True) not in probes)
+                yield only_kinds(name, str(place.path), place.only, is_key=True)
+            if place.flat_index:
+                flat.setdefault(name, set()).add(place.flat_index)
+    yield from (no_arrays(name, sorted(indexes)) for name, indexes in flat.items())
 
 
 def _rows(node: n.Node) -> float:

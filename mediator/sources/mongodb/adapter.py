@@ -17,7 +17,8 @@ from pymongo.errors import DocumentTooLarge, ExecutionTimeout, OperationFailure,
 from mediator.config import SourceConfig
 from mediator.errors import CatalogueChangedError, ConfigError, DeadlineError, MappingError, SourceError
 from mediator.mapping.model import LogicalTable
-from mediator.native.mongodb.query import KEY_CHANGED, MongoQuery, probing
+from mediator.native.mongodb.probes import KEY_CHANGED
+from mediator.native.mongodb.query import MongoQuery
 from mediator.native.mongodb.tables import Document, MongoTable
 from mediator.native.mongodb.translator import MongoTranslator
 from mediator.native.query import UnsupportedError
@@ -156,7 +157,7 @@ class MongoDbSource(Source[MongoQuery]):
 
     async def _probe(self, query: MongoQuery, options: Document) -> None:
         if query.probes:
-            pipeline = probing(query.probes[0]) + query.probe_stages[1:]
+            pipeline = query.probes[0].pipeline + query.probe_stages[1:]
             await self._database[query.probes[0].collection].aggregate(pipeline, **options)
 
     async def _streamed(

@@ -14,7 +14,8 @@ from mediator.config import SourceConfig
 from mediator.errors import ConfigError, MappingError, suggest
 from mediator.mapping.model import LogicalTable
 from mediator.native.mongodb.paths import reference_path
-from mediator.native.mongodb.stream import Probe
+from mediator.native.mongodb.probes import only_kinds
+from mediator.native.mongodb.query import union_with
 from mediator.native.mongodb.tables import Collection, Document, MongoTable, Sample
 from mediator.native.mongodb.values import bracket
 from mediator.sources.mongodb.sampling import summarise
@@ -117,6 +118,14 @@ class Catalogue:
         collection.indexed = frozenset(
             path for path, how in firsts if not isinstance(how, str) and can_look_up(stages, path)
         )
+        if name == collection.name and (own := [x for x in whole if x.get("unique")]):
+            flat = await self._flat_indexes(name)
+            ascending = (
+                x
+                for x in own
+                if x["name"] in flat and not any(isinstance(how, str) for how in x["key"].values())
+            )
+            collection.flat = {path: x["name"] for x in ascending for path in x["key"] if keeps(stages, path)}
         unique = (tuple(x["key"]) for x in whole if x.get("unique") or list(x["key"]) == ["_id"])
         # Of two paths into one array, an index pairs the values element by element, and a scan in every way.
         return [
@@ -124,6 +133,17 @@ class Catalogue:
             for key in unique
             if keeps(stages, *key) and len({x.partition(".")[0] for x in key}) == len(key)
         ]
+
+    async def _flat_indexes(self, name: str) -> set[str]:
+        """Those that no array has entered, if the server tells that in a pipeline, as each query asks."""
+        asking: list[Document] = [{"$match": {"$expr": False}}, union_with(name, [{"$listCatalog": {}}])]
+        try:
+            shards = await (await self._database[name].aggregate(asking)).to_list()
+        except OperationFailure:
+            return set()
+        indexes = [index for shard in shards for index in shard.get("md", {}).get("indexes", ())]
+        names = {index["spec"]["name"] for index in indexes}
+        return names - {index["spec"]["name"] for index in indexes if index.get("multikey") is not False}
 
     async def _sample(self, table: MongoTable) -> None:
         collection = table.collection
@@ -162,14 +182,18 @@ class Catalogue:
         if table.iterator and table.iterator[0] == path.partition(".")[0]:
             return None
         if kinds := bracket(table.samples.get(path, Sample()).usual):
-            query = Probe(table.collection.name, path, kinds).query
+            finding = [
+                *only_kinds(table.collection.name, path, kinds).finding,
+                {"$limit": 1},
+                {"$count": "n"},
+            ]
             try:
-                odd = await self._database[table.collection.name].find_one(
-                    query, {"_id": 1}, max_time_ms=_MILLISECONDS
+                cursor = await self._database[table.collection.name].aggregate(
+                    finding, maxTimeMS=_MILLISECONDS
                 )
             except ExecutionTimeout:
                 return None if path in self._mixed else kinds
-            return kinds if odd is None else None
+            return None if await cursor.to_list() else kinds
         return None
 
 

@@ -105,7 +105,7 @@ def _rows(
         if (found := known.get(key := (id(place), column.type.name))) is None:
             found = known[key] = read(documents, place, column.type)
             if place.only and not found.kinds <= place.only:
-                raise KeyChangedError(column.field and column.field.name)
+                raise KeyChangedError(str(place.path))
         values[column] = found
     tests = [x.condition for x in reader.rechecks if not _is_decided(x, values, documents)]
     lists = [column for column, found in values.items() if found.counts is not None]
