@@ -80,6 +80,10 @@ def array(*values: Any) -> tuple[Any, ...]:
     return values
 
 
+def lexical_forms(values: tuple[Any, ...], type: Type) -> tuple[str, ...]:
+    return tuple(format_value(value, type) for value in values)
+
+
 def _has_skeleton(text: str, skeleton: Skeleton) -> bool:
     return skeletons.invert(text, skeleton) is not None
 

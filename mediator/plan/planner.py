@@ -75,7 +75,7 @@ class _Planner:
         for sources, group in by_sources.items():
             # Solutions of shared rows come in an order that depends on the limit, which would spoil paging.
             shared = share_scans(group) if len(group) > 1 and not (offset or limit) else []
-            saves_much = 0 < len(shared) <= max(1, len(group) // 3)
+            saves_much = 0 < len(shared) <= max(1, len(group) // 2)
             small = len(sources) == 1 and 1 < len(group) <= _MOST_ARMS and not saves_much
             if united := small and self._united(group, end):
                 outputs += united

@@ -46,6 +46,8 @@ async def test_a_star_is_one_scan(given, store):
     [
         "SELECT ?l (COUNT(*) AS ?n) (MAX(?a) AS ?m) { ?s :age ?a; :team/:label ?l FILTER(?a > 0) } "
         "GROUP BY ?l ORDER BY ?l LIMIT 2",
+        "SELECT (SUM(IF(?a > 1, 1, 0)) AS ?n) (SUM(COALESCE(?a, 0.5)) AS ?m) "
+        "{ ?s a :P OPTIONAL { ?s :age ?a } }",
         "SELECT DISTINCT ?x { { ?s :name ?x } UNION { ?s :label ?x } }",
         "SELECT ?t { ?t :label ?l FILTER NOT EXISTS { ?s :team ?t; :age ?a } OPTIONAL { ?u :team ?t } }",
         "SELECT ?n { VALUES ?s { <p/1> <p/2> } ?s :name ?n }",

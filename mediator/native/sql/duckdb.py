@@ -14,13 +14,13 @@ from mediator.native.sql.duckdb_terms import few_terms, quick_test
 from mediator.native.sql.scalars import Scope
 from mediator.plan import conversions, regexes
 from mediator.plan import scalars as s
+from mediator.plan.equality import lexical_forms
 from mediator.plan.nodes import Aggregate
 from mediator.plan.parameters import Const, Fixed, Param, derive
 from mediator.plan.scalars import Op, Scalar
 from mediator.plan.skeletons import widest
 from mediator.sparql import functions
 from mediator.terms import vocabulary as xsd
-from mediator.terms.lexical import format_value
 from mediator.terms.term import Term, unpack
 from mediator.terms.types import BINARY, BOOL, NUMERIC, TERM, TEXT, Type
 
@@ -96,15 +96,11 @@ def _decimal_text(op: Op, scope: Scope) -> str:
     return f"rtrim(rtrim({text}, '0'), '.')" if number.type.scale else text
 
 
-def _texts(values: tuple[object, ...], type: Type) -> tuple[str, ...]:
-    return tuple(format_value(value, type) for value in values)
-
-
 def _one_of(op: Op, scope: Scope) -> str:
     value, array = op.args
     assert isinstance(array, Const | Param)
     if value.type not in (TEXT, TERM):
-        array = derive(_texts, TEXT, array, value.type)
+        array = derive(lexical_forms, TEXT, array, value.type)
     element = "unhex(v)" if value.type == BINARY else f"CAST(v AS {scope.dialect.type_name(value.type)})"
     elements = f"unnest(from_json({scope.bind(derive(_json, TEXT, array))}, '[\"VARCHAR\"]')) AS keys(v)"
     return f"({scope.write(value)} IN (SELECT {element} FROM {elements}))"

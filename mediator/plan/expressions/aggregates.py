@@ -1,14 +1,17 @@
 """SPARQL's aggregates in terms of SQL's."""
 
+from functools import partial
+
 from mediator.plan import scalars as s
-from mediator.plan.expressions.operators import calculate
+from mediator.plan.expressions.operators import calculate, compare
 from mediator.plan.expressions.ordering import ordered_value
-from mediator.plan.expressions.values import floating, is_string, specialise, typed, whole
+from mediator.plan.expressions.values import floating, is_exact, is_string, specialise, truth, typed, whole
 from mediator.plan.layout import Layout
 from mediator.plan.nodes import Aggregate
 from mediator.plan.parameters import Const
 from mediator.plan.recipes import ANY_LITERAL, UNBOUND, Binding, Recipe, constant, from_parts, single
 from mediator.plan.scalars import TRUE, Column, Op, Scalar
+from mediator.plan.skeletons import widest
 from mediator.sparql import algebra
 from mediator.terms import vocabulary as xsd
 from mediator.terms.term import IRI, literal
@@ -17,6 +20,8 @@ from mediator.terms.types import DOUBLE, INT, NUMERIC, TERM, TEXT, Type, decimal
 _ZERO = Const(0, INT)
 _COUNT_DIGITS = 12
 """By this many digits a sum may outgrow its terms."""
+_MOST_RIVALS = 3
+_WIDENING = (xsd.INTEGER, xsd.DECIMAL, xsd.FLOAT, xsd.DOUBLE)
 _OF_NOTHING = {
     "SUM": literal("0", xsd.INTEGER),
     "AVG": literal("0", xsd.INTEGER),
@@ -75,7 +80,7 @@ class Aggregator:
             return value
         present = self.rows(binding.present)
         return value.guarded(
-            s.not_(s.same(present, _ZERO)) if call.function == "SAMPLE" else s.same(present, self.rows())
+            self._occurs(binding.present) if call.function == "SAMPLE" else s.same(present, self.rows())
         )
 
     def _call(self, call: algebra.Aggregate, function: str, argument: Scalar, type: Type) -> Column:
@@ -83,41 +88,82 @@ class Aggregator:
         return self._column(Aggregate(function, argument, type, distinct, call.separator))
 
     def _typed(self, call: algebra.Aggregate, binding: Binding) -> Binding | None:
-        if len(binding.recipes) != 1 or (recipe := binding.recipes[0]).general:
-            return None if binding.recipes else UNBOUND
+        if not binding.recipes:
+            return UNBOUND
+        numbers = [
+            Recipe(x.kind, value, x.when)
+            for x in binding.recipes
+            if (value := typed(x)) and value.type.is_number
+        ]
+        if len(numbers) == len(binding.recipes):
+            if call.function in ("SUM", "AVG") and (len(numbers) == 1 or not call.distinct):
+                return self._sum(call, numbers)
+            if call.function in ("MIN", "MAX") and 1 < len(numbers) <= _MOST_RIVALS:
+                return self._extreme_of_several(call, binding)
+        recipe = binding.recipes[0]
+        return self._of_one(call, recipe) if len(binding.recipes) == 1 and not recipe.general else None
+
+    def _of_one(self, call: algebra.Aggregate, recipe: Recipe) -> Binding | None:
+        def over(function: str, value: Scalar) -> Column:
+            return self._call(call, function, s.only_if(recipe.when, value), value.type)
+
         match call.function:
-            case "SAMPLE" if len(recipe.parts) <= 1:
-                parts = [self._call(call, "MIN", s.only_if(recipe.when, x), x.type) for x in recipe.parts]
-                return single(from_parts(recipe.kind, recipe.skeleton, parts, TRUE))
+            case "MIN" | "MAX" | "SAMPLE" if s.is_fixed(recipe.value):
+                return single(Recipe(recipe.kind, recipe.value))
+            case "SAMPLE" if len(recipe.parts) == 1:
+                return single(from_parts(recipe.kind, recipe.skeleton, [over("MIN", recipe.parts[0])], TRUE))
             case "MIN" | "MAX" if value := ordered_value(recipe):
-                value = recipe.value if value.type == DOUBLE else value
                 return single(
-                    Recipe(
-                        recipe.kind,
-                        self._call(call, call.function, s.only_if(recipe.when, value), value.type),
-                    )
+                    Recipe(recipe.kind, over(call.function, recipe.value if value.type == DOUBLE else value))
                 )
             case "GROUP_CONCAT" if is_string(recipe.kind) or recipe.kind == IRI:
-                texts = s.only_if(recipe.when, s.text(recipe.value))
-                return single(Recipe(xsd.STRING, self._call(call, "GROUP_CONCAT", texts, TEXT)))
-            case "SUM" | "AVG" if (value := typed(recipe)) and value.type.is_number:
-                return self._sum(call, recipe, s.only_if(recipe.when, value))
+                return single(Recipe(xsd.STRING, over("GROUP_CONCAT", s.text(recipe.value))))
         return None
 
-    def _sum(self, call: algebra.Aggregate, recipe: Recipe, numbers: Scalar) -> Binding:
+    def _occurs(self, when: Scalar) -> Scalar:
+        return s.not_(s.same(self.rows(when), _ZERO))
+
+    def _extreme_of_several(self, call: algebra.Aggregate, binding: Binding) -> Binding:
+        """The best of each recipe's best."""
+        best = UNBOUND
+        for recipe in binding.recipes:
+            rival = (self._of_one(call, recipe) or UNBOUND).guarded(self._occurs(recipe.when))
+            beats = truth(
+                specialise(partial(compare, "<"), [rival, best] if call.function == "MIN" else [best, rival])
+            )
+            best = rival.guarded(s.or_(best.absent, beats)).otherwise(best)
+        return Binding.of(best.recipes, certain=True)
+
+    def _sum(self, call: algebra.Aggregate, numbers: list[Recipe]) -> Binding:
+        """A group's sum has the widest datatype among its numbers."""
+        ranks = [_WIDENING.index(xsd.INTEGER if x.kind in xsd.INTEGER_RANGES else x.kind) for x in numbers]
+        result = UNBOUND
+        for rank in sorted(set(ranks), reverse=True):
+            kind, within = _WIDENING[rank], [x for x, own in zip(numbers, ranks, strict=True) if own <= rank]
+            type = widest(x.value.type for x in within) if is_exact(kind) else DOUBLE
+            values = s.case([(x.when, s.cast(x.value, type)) for x in within], Const(None, type))
+            total = self._total(call, kind, values)
+            if rank > min(ranks):
+                total = total.guarded(
+                    self._occurs(
+                        s.or_(*(x.when for x, own in zip(numbers, ranks, strict=True) if own == rank))
+                    )
+                )
+            result = result.otherwise(total)
+        return result
+
+    def _total(self, call: algebra.Aggregate, kind: str, numbers: Scalar) -> Binding:
         type = numbers.type
         if type not in (DOUBLE, NUMERIC):
             type = decimal(type.digits + _COUNT_DIGITS, type.scale)
-        kind = xsd.INTEGER if recipe.kind in xsd.INTEGER_RANGES else recipe.kind
         total: Scalar = self._call(call, "SUM", numbers, type)
         if type == NUMERIC and kind == xsd.INTEGER:
             total = Op("PLUS", (total,), type)  # an op, which `typed` trusts to be whole
-        summed = single(floating(kind, total) if type == DOUBLE else Recipe(kind, total))
+        summed = floating(kind, total) if type == DOUBLE else Recipe(kind, total)
         if call.function == "SUM":
-            return summed
+            return single(summed)
         count = self._call(call, "COUNT", numbers, INT) if call.distinct else self.rows()
-        operands = [summed, single(Recipe(xsd.INTEGER, count))]
-        return Binding.of(specialise(lambda a, b: calculate("/", a, b), operands).recipes, certain=True)
+        return Binding.of(calculate("/", summed, Recipe(xsd.INTEGER, count)).recipes, certain=True)
 
     def _general(self, call: algebra.Aggregate, binding: Binding) -> Binding:
         column = self._call(call, call.function, binding.term, TERM)

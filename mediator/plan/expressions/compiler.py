@@ -97,7 +97,7 @@ class Compiler:
             case Variable():
                 return self._bindings.get(expression, UNBOUND)
             case Term() | Slot():
-                return single(self._constants.recipe(expression))
+                return single(values.literal_value(self._constants.recipe(expression)))
             case Exists() | Call("&&" | "||" | "!" | "!=" | "BOUND" | "IN"):
                 return boolean(self._small(self.condition(expression)))
         return self._call(expression).map(self._small)

@@ -1,5 +1,6 @@
 """Between recipes and the typed values that SQL and its like compute with."""
 
+import operator
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -56,6 +57,7 @@ _OF_VALUES = {
     "HOURS",
     "MINUTES",
 }
+_AS_RAW = (xsd.INTEGER, xsd.DECIMAL, xsd.BOOLEAN, xsd.DATE)
 _RESULT_TYPES = {xsd.BOOLEAN: BOOL, xsd.INTEGER: INT, xsd.DOUBLE: DOUBLE}
 
 
@@ -142,6 +144,17 @@ def typed(recipe: Recipe) -> Scalar | None:
     return None
 
 
+def literal_value(recipe: Recipe) -> Recipe:
+    """A constant in the form of a column of its datatype, so that the two can share a column or a sum."""
+    if (
+        recipe.kind in _AS_RAW
+        and (value := typed(recipe))
+        and observe(operator.eq, s.text(value), recipe.value)
+    ):
+        return Recipe(recipe.kind, value)
+    return recipe
+
+
 def operand(recipe: Recipe) -> Scalar:
     """The term as an argument of a SPARQL function: raw if that loses nothing."""
     if recipe.kind == xsd.STRING:
@@ -166,7 +179,7 @@ def _apply(function: str, *packed: str) -> str | None:
 def fold(function: str, arguments: Sequence[Recipe]) -> Binding:
     """The function of constants, computed once for each run."""
     value = attempt(_apply, TERM, function, *(recipe.term for recipe in arguments))
-    return single(fixed_term(value)) if value else UNBOUND
+    return single(literal_value(fixed_term(value))) if value else UNBOUND
 
 
 def _may_accept(function: str, first: Recipe) -> bool:
@@ -194,7 +207,7 @@ def whole(binding: Binding) -> Recipe:
     return Recipe(ANY_LITERAL if literal else ANY, binding.term, binding.present)
 
 
-def specialise(operator: Callable[..., Binding], arguments: Sequence[Binding]) -> Binding:
+def specialise(compute: Callable[..., Binding], arguments: Sequence[Binding]) -> Binding:
     """An operator on recipes, applied to each combination of its arguments' recipes."""
     choices = [binding.recipes for binding in arguments]
     if prod(map(len, choices)) > MOST_CASES:
@@ -202,7 +215,7 @@ def specialise(operator: Callable[..., Binding], arguments: Sequence[Binding]) -
     cases: list[Recipe] = []
     for recipes in product(*choices):
         when = s.and_(*(recipe.when for recipe in recipes))
-        cases += (recipe.guarded(when) for recipe in operator(*recipes).recipes)
+        cases += (recipe.guarded(when) for recipe in compute(*recipes).recipes)
     return Binding.of(cases)
 
 

@@ -6,13 +6,14 @@ from typing import TypeAlias
 
 from mediator.plan import scalars as s
 from mediator.plan.branches import Bindings, Branch, collapse, join, partition, split_on_bound
-from mediator.plan.equality import array, one_of
+from mediator.plan.equality import array, lexical_forms, one_of
 from mediator.plan.layout import form_of
 from mediator.plan.nodes import Rows
 from mediator.plan.parameters import Param, derive, observe
 from mediator.plan.recipes import Binding, Recipe, kinds_meet
 from mediator.plan.rewrite.merge_scans import merge_scans
 from mediator.sparql.algebra import Variable
+from mediator.terms.types import TEXT
 
 Factor: TypeAlias = list[Branch]
 """One operand of a join."""
@@ -82,7 +83,12 @@ def _as_filter(values: Branch, other: Branch) -> list[Branch] | None:
             return None
         if kinds_meet(recipe.kind, given.kind):
             value = recipe.term if given.general else s.text(recipe.value)
-            tests.append(s.and_(recipe.when, one_of(value, choices)))
+            texts = (
+                choices
+                if value.type == given.value.type
+                else derive(lexical_forms, TEXT, choices, given.value.type)
+            )
+            tests.append(s.and_(recipe.when, one_of(value, texts)))
     return other.where(s.or_(*tests))
 
 
@@ -108,7 +114,9 @@ def _distribute(a: Factor, b: Factor, tidy: Tidy, spare: int) -> Factor | None:
     product = tidy([x for left in a for right in b for x in _join_pair(left, right)])
     if len(product) > 1:
         # Branches that overlap are better freed of their duplicates before the join than after it.
-        worthwhile = all(len(x.sources) <= 1 for x in product) and len(partition(product)) == len(product)
+        worthwhile = all(len(x.sources) <= 1 for x in product) and (
+            tidy is list or len(partition(product)) == len(product)
+        )
         if (
             _cost(product) > _cost(a) + _cost(b) + spare * worthwhile
             or len(product) > len(a) + len(b) + spare

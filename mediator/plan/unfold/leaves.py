@@ -1,12 +1,14 @@
 """VALUES, SERVICE and the list of graphs: patterns whose solutions do not come from matching triples."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from mediator.errors import ServiceRefusedError
 from mediator.plan import scalars as s
 from mediator.plan.branches import EMPTY_SOLUTION, Branch
+from mediator.plan.expressions.values import literal_value
 from mediator.plan.nodes import Rows, Scan
-from mediator.plan.parameters import Const, Param
+from mediator.plan.parameters import Const, Fixed, Param
 from mediator.plan.recipes import ANY, Binding, Recipe, single
 from mediator.plan.rewrite.remove_duplicates import remove_duplicates
 from mediator.plan.scalars import Column
@@ -16,7 +18,7 @@ from mediator.plan.unfold.joins import Factor
 from mediator.sparql import algebra as a
 from mediator.sparql.scope import certain, in_scope
 from mediator.terms.term import Term, iri
-from mediator.terms.types import TERM, TEXT
+from mediator.terms.types import TERM
 
 _MOST_LAYOUTS = 8
 
@@ -37,13 +39,22 @@ def unfold_values(values: a.Values, context: Context) -> Factor:
     ]
 
 
+def _cells(recipes: Sequence[Recipe], kind: str) -> list[Fixed]:
+    values = [x.term if kind == ANY else literal_value(x).value for x in recipes]
+    if len({value.type for value in values}) > 1:
+        values = [x.value for x in recipes]
+    return [value for value in values if isinstance(value, Const | Param)]
+
+
 def _table(kinds: dict[a.Variable, str], rows: list[list[Recipe]]) -> Branch:
     if len(rows) == 1:
-        return EMPTY_SOLUTION.bind(dict(zip(kinds, map(single, rows[0]), strict=True)))
-    recipes = {v: Recipe(kind, Column(TERM if kind == ANY else TEXT)) for v, kind in kinds.items()}
-    header = s.in_order(s.columns_of(recipe.value for recipe in recipes.values()))
-    cells = ([cell.term if ANY in kinds.values() else cell.value for cell in row] for row in rows)
-    node = Rows(header, tuple(tuple(x for x in row if isinstance(x, Const | Param)) for row in cells))
+        return EMPTY_SOLUTION.bind(dict(zip(kinds, (single(literal_value(x)) for x in rows[0]), strict=True)))
+    columns = [
+        _cells(column, kind) for column, kind in zip(zip(*rows, strict=True), kinds.values(), strict=True)
+    ]
+    header = tuple(Column(cells[0].type) for cells in columns)
+    recipes = {v: Recipe(kind, column) for (v, kind), column in zip(kinds.items(), header, strict=True)}
+    node = Rows(header, tuple(zip(*columns, strict=True)) if columns else ((),) * len(rows))
     return Branch(node, {variable: single(recipe) for variable, recipe in recipes.items()})
 
 

@@ -9,9 +9,10 @@ from mediator.plan.expressions.aggregates import Aggregator
 from mediator.plan.expressions.ordering import sort_keys
 from mediator.plan.nodes import SortKey
 from mediator.plan.parameters import Const, Fixed
+from mediator.plan.recipes import Binding, Recipe
 from mediator.plan.rewrite.push_slices import end_of
 from mediator.plan.rewrite.remove_duplicates import remove_duplicates
-from mediator.plan.scalars import TRUE, Column, Op
+from mediator.plan.scalars import TRUE, Column, Op, Scalar
 from mediator.plan.unfold.context import Context
 from mediator.plan.unfold.exists import evaluate
 from mediator.plan.unfold.joins import Factor, join_all
@@ -49,6 +50,25 @@ def _group(branch: Branch, variables: list[a.Variable], group: a.Group, context:
     if rows and variables:  # constant keys make one group, but none of no rows
         node = nodes.select([node], [s.not_(s.same(rows, Const(0, INT)))])
     return Branch(node, bindings).bind(results)
+
+
+def computed_once(branch: Branch) -> Branch:
+    """Gives columns to what a subquery makes of its aggregates, which a join would compute for each match."""
+    if not any(isinstance(part, nodes.Group) and part.aggregates for part in nodes.flatten(branch.node)[0]):
+        return branch
+    computed: dict[Scalar, Column] = {}
+
+    def stored(recipe: Recipe) -> Recipe:
+        if not isinstance(recipe.value, Op) or not recipe.value.type.is_number:
+            return recipe
+        return replace(recipe, value=computed.setdefault(recipe.value, Column(recipe.value.type)))
+
+    bindings = {v: Binding(tuple(map(stored, x.recipes)), x.certain) for v, x in branch.bindings.items()}
+    return (
+        Branch(nodes.Extend(branch.node, {y: x for x, y in computed.items()}), bindings)
+        if computed
+        else branch
+    )
 
 
 def _order(branch: Branch, select: a.Select, context: Context) -> tuple[Branch, tuple[SortKey, ...]]:

@@ -79,17 +79,12 @@ def _join_apart(left: Node, right: Branch, on: list[Scalar]) -> Branch:
 
 
 def unfold_minus(pattern: algebra.Minus, context: Context) -> Factor:
-    # What EXISTS substitutes, and the active graph, are not variables that the two sides share.
-    given = (
-        {context.graph, *(v for v, b in context.seed().bindings.items() if b.certain)}
-        if context.seed
-        else {context.graph}
-    )
+    own = in_scope(pattern.right)  # not the active graph, nor all that an EXISTS hands to both sides
     result = []
     for left, others in _sides(context.unfold(pattern.left), pattern.right, context):
         node = left.node
         for right in few(others):
-            shared = (v for v in left.bindings if v in right.bindings and v not in given)
+            shared = (v for v in left.bindings if v in right.bindings and v in own)
             overlap = s.or_(*(s.and_(left[v].present, right[v].present) for v in shared))
             if FALSE not in (
                 on := s.conjuncts(s.and_(overlap, compatible(left.bindings, right.bindings)[0]))

@@ -8,7 +8,7 @@ from mediator.plan.unfold.context import Context
 from mediator.plan.unfold.exists import apply_filter, evaluate
 from mediator.plan.unfold.joins import Factor, join_all, summary
 from mediator.plan.unfold.leaves import active_graphs, unfold_service, unfold_values
-from mediator.plan.unfold.modifiers import unfold_group, unfold_select
+from mediator.plan.unfold.modifiers import computed_once, unfold_group, unfold_select
 from mediator.plan.unfold.optional import unfold_minus, unfold_optional
 from mediator.plan.unfold.paths import unfold_triples
 from mediator.sparql import algebra as a
@@ -47,7 +47,7 @@ def _leaf(pattern: a.Basic | a.Values | a.Service | a.Select | a.Graph, context:
         case a.Service():
             return unfold_service(pattern, context)
         case a.Select():
-            return unfold_select(pattern, context)
+            return list(map(computed_once, unfold_select(pattern, context)))
         case a.Graph(a.Variable() as variable, inner):
             # The pattern may use the variable itself, so the graph's name is kept apart until the end.
             name = context.fresh()

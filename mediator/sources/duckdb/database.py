@@ -139,8 +139,8 @@ class _Run:
                 self.finished = True
                 self._cursor.close()
                 return None
-            if batch.num_rows < BATCH_ROWS and (rest := list(self._reader)):
-                batch = pa.concat_batches([batch, *rest])
+            while batch.num_rows < BATCH_ROWS and (more := next(self._reader, None)) is not None:
+                batch = pa.concat_batches([batch, more])
             if batch.num_rows < BATCH_ROWS:
                 self.finished = True
                 self._cursor.close()
