@@ -76,7 +76,7 @@ async def _postgresql(url: str) -> AsyncIterator[Store]:
 
 @asynccontextmanager
 async def _mysql(url: str) -> AsyncIterator[Store]:
-    import asyncmy
+    from mediator.sources.mysql.connecting import connect
 
     async def store(clinic: Clinic) -> None:
         tables = care_tables(clinic)
@@ -89,18 +89,7 @@ async def _mysql(url: str) -> AsyncIterator[Store]:
             await connection.commit()
             await cursor.execute(f"ANALYZE TABLE {', '.join(table.name for table in tables)}")
 
-    parts = urlsplit(url)
-    if parts.query:  # to ignore one that asks for TLS would be worse
-        raise ValueError("the clinic's loader takes no parameters in a MySQL URL")
-    connection = await asyncmy.connect(
-        host=parts.hostname,
-        port=parts.port or 3306,
-        user=unquote(parts.username or ""),
-        password=unquote(parts.password or ""),
-        database=unquote(parts.path[1:]),
-        connect_timeout=CONNECT_SECONDS,
-        allow_public_key_retrieval=True,
-    )
+    connection = await connect(url)
     try:
         yield store
     finally:

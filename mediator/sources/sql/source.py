@@ -23,6 +23,7 @@ class SqlSource(Source[SqlQuery]):
     translator: SqlTranslator
     language: ClassVar[str]
     """sqlglot's name for the dialect."""
+    table_class: ClassVar[type[ColumnTable]] = ColumnTable
 
     @abstractmethod
     async def _names(self) -> list[TableName]:
@@ -64,7 +65,7 @@ class SqlSource(Source[SqlQuery]):
                 if logical.iterator:
                     raise MappingError("an iterator has no meaning for a table of SQL")
                 if logical.query is None:
-                    described[logical] = find(qualified(logical.name or ""))
+                    described[logical] = self._as_named(logical.name or "", find)
                     continue
                 opener = partial(self._open, selects[logical.query], find)
                 described[logical] = await self._view(logical.query, opener)
@@ -72,13 +73,23 @@ class SqlSource(Source[SqlQuery]):
                 described[logical] = error
         return described
 
+    def _as_named(self, name: str, find: Callable[[list[Identifier]], ColumnTable]) -> ColumnTable:
+        """Most mappings take no care of case. R2RML's rules hold for one that uses standard SQL's quotes."""
+        table = find(qualified(name))
+        is_standard = self.language in ("postgres", "mysql") and name.endswith('"')
+        return table.delimited() if is_standard and name not in self.config.transforms else table
+
+    def _in_usual_syntax(self, query: str) -> str:
+        """The query as sqlglot would understand it, or nothing if the server may read it otherwise."""
+        return query
+
     def _parse(self, queries: set[str]) -> tuple[dict[str, "exp.Select | None"], list[list[Identifier]]]:
         """The simple ones among the queries, and the tables that they read."""
         if not queries:
             return {}, []
         from mediator.sources.sql.views import simple_select, table_names  # sqlglot takes 0.1 s to import
 
-        selects = {query: simple_select(query, self.language) for query in queries}
+        selects = {query: simple_select(self._in_usual_syntax(query), self.language) for query in queries}
         return selects, [name for select in selects.values() if select for name in table_names(select)]
 
     def _open(
@@ -91,6 +102,6 @@ class SqlSource(Source[SqlQuery]):
     async def _view(self, query: str, opener: Opener) -> ColumnTable:
         body = query.strip().rstrip("; \t\r\n")
         sql = f"({body}\n)" if "--" in body or "#" in body else f"({body})"
-        view = ColumnTable(self.config.name, "the mapping's query", sql, await self._fields(sql))
+        view = self.table_class(self.config.name, "the mapping's query", sql, await self._fields(sql))
         view.opened = opener(view)
         return view

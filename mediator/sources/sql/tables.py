@@ -1,12 +1,14 @@
 """Tables with a fixed list of columns, and SQL's rules for their names."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import NamedTuple, Self
 
 from mediator.errors import MappingError, suggest
 from mediator.native.sql.dialect import SqlTable
-from mediator.plan.catalogue import Field
+from mediator.plan.catalogue import Field, View, ViewField
 
 _PART = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`'
 _QUALIFIED = re.compile(rf"\s*({_PART}|[^.]+?)\s*(?:\.|\Z)")
@@ -56,6 +58,8 @@ def find_table(parts: Sequence[Identifier], names: Sequence[TableName]) -> Table
 
 
 class ColumnTable(SqlTable):
+    _folds_names = False
+
     def __init__(self, source: str, name: str, sql: str, fields: Iterable[Field]) -> None:
         super().__init__(source, name)
         self.sql = sql
@@ -65,11 +69,45 @@ class ColumnTable(SqlTable):
                 raise MappingError(f"{name} has two columns named '{field.name}'")
         self._found: dict[str, Field] = {}
 
-    def field(self, reference: str, as_text: bool) -> Field:
+    def delimited(self) -> Self:
+        """For a mapping that delimits the table's name, and so must delimit those of mixed case too."""
+        strict = copy(self)
+        strict._folds_names, strict._found = True, {}
+        strict.opened = View((self,), {name: ViewField(0, field) for name, field in self.fields.items()})
+        return strict
+
+    def _named(self, reference: str) -> Field:
         if reference not in self._found:
             wanted = identifier(reference)
             if len(found := wanted.matches(self.fields)) != 1:
                 hint = suggest(wanted.text, self.fields)
                 raise MappingError(f"there is no column '{wanted.text}' in {self.name}{hint}")
+            if (
+                self._folds_names
+                and not wanted.quoted
+                and found[0] not in (found[0].upper(), found[0].lower())
+            ):
+                raise MappingError(
+                    f'SQL folds the case of {wanted.text}, so it is not "{found[0]}" of {self.name}; '
+                    "put it in double quotes, as the table's name is"
+                )
             self._found[reference] = self.fields[found[0]]
         return self._found[reference]
+
+    def field(self, reference: str, as_text: bool) -> Field:
+        return self._named(reference)
+
+    def origin(self, reference: str) -> Field:
+        """The field that is scanned for a column. If this is an opened view, it is another table's."""
+        own = self._named(reference)
+        return self.opened.fields[own.name].field if self.opened else own
+
+    def derived(self, reference: str, make: Callable[[Field], Field]) -> Field:
+        """Another way of reading a column: a computed field, made from the column's origin."""
+        made = make(self.origin(reference))
+        if not self.opened:
+            return made
+        name = self._named(reference).name
+        alias = replace(made, name=f"{name} as {made.name}")
+        self.opened.fields[alias.name] = ViewField(self.opened.fields[name].table, made)
+        return alias

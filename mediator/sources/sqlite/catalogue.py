@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from mediator.native.sql.dialect import Dialect
 from mediator.native.sql.sqlite_values import Storage
-from mediator.plan.catalogue import ROW, Field, ViewField
+from mediator.plan.catalogue import ROW, Field
 from mediator.sources.sql.tables import ColumnTable, TableName
 from mediator.sources.sqlite.columns import Declaration
 from mediator.sources.sqlite.survey import Survey
@@ -29,17 +29,13 @@ class SqliteTable(ColumnTable):
         return replace(found, type=TEXT) if as_text and found.type == TERM else found
 
     def field_for(self, reference: str, datatype: str) -> Field:
-        place = self.opened.fields[self.field(reference, False).name] if self.opened else None
-        own = place.field if place else self.field(reference, False)
-        if own.type != TERM or datatype not in (*EXACT_NUMBERS, xsd.DATE, xsd.DATE_TIME):
-            return self.field(reference, True)
-        sql = f"read_as({Dialect().stored(own, ROW)}, '{Storage.parse(own.native).declared}', '{datatype}')"
-        if self.opened and place:
-            self.opened.fields[name := f"{reference} as {datatype}"] = ViewField(
-                place.table, Field(sql, TEXT, computed=True)
-            )
-            return Field(name, TEXT)
-        return Field(sql, TEXT, computed=True)
+        def respelt(own: Field) -> Field:
+            arguments = f"{Dialect().stored(own, ROW)}, '{Storage.parse(own.native).declared}', '{datatype}'"
+            return Field(f"read_as({arguments})", TEXT, computed=True)
+
+        if self.origin(reference).type == TERM and datatype in (*EXACT_NUMBERS, xsd.DATE, xsd.DATE_TIME):
+            return self.derived(reference, respelt)
+        return self.field(reference, True)
 
 
 def names(connection: sqlite3.Connection) -> list[TableName]:

@@ -12,6 +12,7 @@ from mediator.plan import nodes as n
 from mediator.plan import scalars as s
 from mediator.plan.estimates import Estimator
 from mediator.plan.scalars import Column, Op, Scalar
+from mediator.sources.sql.limits import joined_tables
 from mediator.sources.sqlite.catalogue import SqliteTable
 from mediator.sources.sqlite.survey import Survey
 
@@ -26,11 +27,6 @@ _ROOM_FOR_HINTS = 25
 class SqliteQuery(SqlQuery):
     survey: Survey
     """What its plan took the columns to hold."""
-
-
-def _joined_tables(node: n.Node) -> int:
-    counts = [_joined_tables(child) for child in node.inputs] or [1]
-    return sum(counts) if isinstance(node, n.Join | n.LeftJoin) else max(counts)
 
 
 def _depth(node: n.Node) -> int:
@@ -72,7 +68,7 @@ def _tries_every_pair(node: n.Join | n.Binary) -> bool:
 
 class SqliteTranslator(SqlTranslator):
     def supports(self, node: n.Node) -> bool:
-        if not super().supports(node) or _joined_tables(node) > _MOST_TABLES:
+        if not super().supports(node) or joined_tables(node) > _MOST_TABLES:
             return False
         if isinstance(node, n.Join | n.Binary) and _tries_every_pair(node):
             return False
