@@ -45,7 +45,7 @@ class Forwarded:
         if form == "ASK":
             return Answer(form, (), self._ask(), prefixes)
         # A cap on solutions would not show in the number of triples.
-        if form == "CONSTRUCT" and self._endpoint.cap:
+        if form == "CONSTRUCT" and self._endpoint.max_rows:
             triples = self._constructed()
         else:
             triples = self._endpoint.graph(self._text, self._constructed if form == "CONSTRUCT" else None)

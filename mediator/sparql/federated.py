@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, TypeVar
 
 from mediator.sparql import algebra as a
-from mediator.sparql.scope import certain, in_scope, mentioned
+from mediator.sparql.scope import certain, mentioned
 from mediator.sparql.tree import Part, children
 from mediator.terms.term import Term
 
@@ -86,8 +86,8 @@ def _open_calls(part: Part, around: _Surroundings) -> Iterator[tuple[a.Service, 
             around = _Surroundings(graph=around.graph)
     if isinstance(part, a.LeftJoin | a.Minus | a.Filter | a.Extend | a.Select | a.Group):
         first = part.left if isinstance(part, a.LeftJoin | a.Minus) else part.pattern
-        if isinstance(part, a.Filter):
-            scope = set(in_scope(first))
+        if isinstance(part, a.Filter) and around.graph is None:
+            scope = certain(first).union(*(mentioned(call.endpoint) for call in service_calls(first)))
             own = (x for x in _conjuncts(part.condition) if mentioned(x) <= scope and not _is_open(x))
             around = replace(around, conditions=(*around.conditions, *own))
         yield from _open_calls(first, around)

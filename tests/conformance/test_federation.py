@@ -13,6 +13,7 @@ from tests.support.endpoints import config_of, file_source, stand_in, unavailabl
 from tests.support.engines import ask, opened
 from tests.support.people import served
 
+_CASES = sorted(w3c.evaluation_cases(), key=lambda case: (case.data, tuple(case.graphs)))
 _DOWN = "http://invalid.endpoint.org/sparql"
 _NEVER_CALLED = "http://example3.org/sparql"
 
@@ -63,10 +64,28 @@ def empty():
         yield endpoint.source("empty")
 
 
-@pytest.mark.parametrize("case", w3c.evaluation_cases(), ids=str)
-async def test_from_an_endpoint(case, empty, tmp_path):
+@pytest.fixture(scope="module")
+def configs(empty, tmp_path_factory):
+    """Gives two configurations over a case's data. Cases with the same data share a server."""
+    last = {}
+
+    def start(case):
+        if (key := (case.data, tuple(case.graphs))) not in last:
+            stack.close()
+            last.clear()
+            folder = tmp_path_factory.mktemp("w3c")
+            url = stack.enter_context(_mediator(folder / "remote", _document(case.quads())))
+            remote = SourceConfig("remote", "sparql", url)
+            last[key] = [config_of(folder, remote, other) for other in (file_source(folder), empty)]
+        return last[key]
+
+    with ExitStack() as stack:
+        yield start
+
+
+@pytest.mark.parametrize("case", _CASES, ids=str)
+async def test_from_an_endpoint(case, configs):
     """Beside a file, the endpoint gets whole subqueries. Beside another endpoint, it gets single patterns."""
-    with _mediator(tmp_path / "remote", _document(case.quads())) as url:
-        for other in (file_source(tmp_path), empty):
-            async with opened(config_of(tmp_path, SourceConfig("remote", "sparql", url), other)) as engine:
-                case.check(await ask(engine, case.text, base=case.base))
+    for config in configs(case):
+        async with opened(config) as engine:
+            case.check(await ask(engine, case.text, base=case.base))

@@ -51,8 +51,9 @@ def _without_first(batch: TermBatch) -> TermBatch:
 class Endpoint:
     def __init__(self, client: Client, max_rows: int | None) -> None:
         self.client = client
-        self.cap = max_rows
-        """As configured, or as last found."""
+        self.max_rows = max_rows
+        self._found = 0
+        """The greatest cap that a reply has shown."""
 
     def blank_nodes_apart(self) -> SourceError:
         return self.client.failure(
@@ -73,7 +74,7 @@ class Endpoint:
         async with aclosing(batches):
             async for batch in batches:
                 rows += batch.rows
-                if held is not None and rows <= max(_HELD_ROWS, self.cap or 0, remarks.max_rows or 0) + 1:
+                if held is not None and rows <= max(_HELD_ROWS, *self._caps(remarks)) + 1:
                     held.append(batch)
                     continue
                 for earlier in (*(held or ()), batch):
@@ -83,7 +84,7 @@ class Endpoint:
             for batch in held or ():
                 yield batch
             return
-        self.cap = self.cap or rows
+        self._found = max(self._found, rows)
         if held is None or again is None:
             advice = f"set max_rows = {rows} for it" if again else "ask for less"
             raise self.client.failure(f"it caps its results, and gave only the first {rows:,}; {advice}")
@@ -92,15 +93,18 @@ class Endpoint:
             async for batch in batches:
                 yield batch
 
-    def _is_at_cap(self, rows: int, remarks: Remarks) -> bool:
-        return any(cap and rows >= cap for cap in (self.cap, remarks.max_rows))
+    def _caps(self, remarks: Remarks) -> list[int]:
+        return [self.max_rows or 0, self._found, remarks.max_rows or 0]
+
+    def _may_be_capped(self, rows: int, remarks: Remarks) -> bool:
+        return is_round(rows) or any(0 < cap <= rows for cap in self._caps(remarks))
 
     def select(self, text: str, names: Sequence[str], *, one_reply: bool = False) -> Batches:
         """Every solution. With `one_reply`, blank nodes on more than one page are an error."""
         remarks = Remarks()
 
         async def is_short(rows: int) -> bool:
-            if not (is_round(rows) or self._is_at_cap(rows, remarks)):
+            if not self._may_be_capped(rows, remarks):
                 return False
             query = await asyncio.to_thread(parse, text)
             if (select := query.select).limit == rows:
@@ -162,11 +166,10 @@ class Endpoint:
         remarks = Remarks()
 
         async def is_short(rows: int) -> bool:
-            if self._is_at_cap(rows, remarks):
-                return True
             # Virtuoso gives one triple more than its cap, and no header.
-            if not (is_round(rows) or is_round(rows - 1)):
+            if not (self._may_be_capped(rows, remarks) or is_round(rows - 1)):
                 return False
+            # A graph has no OFFSET. So see whether the endpoint gives one more triple, from no data at all.
             digits = " ".join(f"VALUES ?d{i} {{ 0 1 2 3 4 5 6 7 8 9 }}" for i in range(len(str(rows + 1))))
             larger = f"CONSTRUCT {{ [] <urn:x:digit> ?d0 }} WHERE {{ {digits} }} LIMIT {rows + 1}"
             return sum([batch.rows async for batch in self.client.graph(larger, Remarks())]) <= rows

@@ -6,6 +6,7 @@ from base64 import b64encode
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from urllib.parse import unquote_to_bytes, urlencode
 
@@ -74,20 +75,14 @@ class Client:
                 headers=self._headers,
                 read_bufsize=_CHUNK_BYTES,
             )
-        # Any idle connection may have died unnoticed, and a query can safely be asked again.
-        for spare in reversed(range(self._config.connections + 1)):
-            try:
-                return await self._session.post(
-                    url, data=body, headers={"Accept": accept}, allow_redirects=False
-                )
-            except (
-                aiohttp.ClientOSError,
-                aiohttp.ClientConnectionResetError,
-                aiohttp.ServerDisconnectedError,
-            ) as error:
-                if not spare or isinstance(error, aiohttp.ClientConnectorError):
-                    raise
-        raise AssertionError("the last try returns or raises")
+        post = partial(self._session.post, url, data=body, headers={"Accept": accept}, allow_redirects=False)
+        try:
+            return await post()
+        except aiohttp.ClientConnectionError as error:
+            if isinstance(error, aiohttp.ClientConnectorError | TimeoutError):
+                raise
+        # An idle connection may have died unnoticed, and a query can safely be asked again.
+        return await post()
 
     @asynccontextmanager
     async def _reply(self, text: str, accept: str) -> AsyncIterator[aiohttp.ClientResponse]:

@@ -7,6 +7,7 @@ import pytest
 from mediator.errors import SourceError
 from mediator.execute.check import check
 from mediator.terms.term import literal
+from tests.differential.trial import try_world
 from tests.support.endpoints import PREFIXES, config_of, file_source
 from tests.support.engines import ask, opened, rows_of
 from tests.support.given import Asker
@@ -87,6 +88,20 @@ async def test_a_bind_join_sends_its_keys_in_blocks(serve, mediate):
     assert found == list(range(0, 4000, 3))
     blocks = [text for text in remote.queries if "VALUES" in text and "OFFSET" not in text]
     assert sorted(text.count("/i") for text in blocks) == [500, 1000]
+
+
+async def test_a_selective_side_restricts_the_endpoint(serve, mediate):
+    remote = serve(PEOPLE)
+    ask = await mediate(remote.source(), local=':bob :mrn "B-7" . :dee :mrn "D-1"; :age 50 .')
+    assert await ask("SELECT ?a { ?s :mrn 'B-7'; :age ?a }") == ["7"]
+    assert all("VALUES" in text or "/mrn>" in text for text in remote.queries[1:])
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_answers_equal_the_oracle_beside_postgresql(seed, tmp_path, urls):
+    verdicts, differences = await try_world("endpoint+postgresql", seed, tmp_path, urls)
+    assert not differences, "\n".join(differences)
+    assert verdicts["equal to pyoxigraph"] > verdicts.total() / 2
 
 
 async def test_a_long_list_gives_each_row_once(serve, mediate):
