@@ -25,17 +25,18 @@ Assembler: TypeAlias = Callable[[pa.RecordBatch, Arguments], Iterator[TermBatch]
 
 _NEEDS_ESCAPE = re.compile(r'[\x00-\x1f\x7f"\\,<>&]')
 _IRI = conversions.SCHEME + r'([^\x00-\x20<>"{}|\\^`%\x7f]|%[0-9A-Fa-f]{2})*$'
+_IRI_PATTERN = re.compile(_IRI)
 _IRI_OPTIONS = pc.MatchSubstringOptions(_IRI)
 _KIND = re.compile(rf"<>|_:|@[a-z]+(-[a-z0-9]+)*|{_IRI}")
 
 
-def _refuse(variable: str, what: str) -> DataError:
+def refusal(variable: str, what: str) -> DataError:
     return DataError(
         f"a stored value for ?{variable} makes no valid {what}; `mediator check` finds the mapping"
     )
 
 
-def _is_plain(recipe: Recipe) -> bool:
+def is_plain(recipe: Recipe) -> bool:
     return not recipe.general and all(
         not _NEEDS_ESCAPE.search(piece) if isinstance(piece, str) else piece.safe or piece.type != TEXT
         for piece in recipe.skeleton
@@ -48,7 +49,11 @@ def may_be_invalid_iri(recipe: Recipe) -> bool:
     sample = "".join(
         piece if isinstance(piece, str) else "0" if piece.safe else " " for piece in recipe.skeleton
     )
-    return not (re.match(_IRI, sample) and conversions.is_absolute(skeletons.prefix(recipe.skeleton)))
+    return not (is_valid_iri(sample) and conversions.is_absolute(skeletons.prefix(recipe.skeleton)))
+
+
+def is_valid_iri(text: str) -> bool:
+    return bool(_IRI_PATTERN.fullmatch(text))
 
 
 def invalid_iris(texts: pa.Array) -> pa.Array:
@@ -59,18 +64,18 @@ def _recipe_maker(variable: str, recipe: Recipe, places: Mapping[Column, int]) -
     value = evaluator(
         s.only_if(recipe.when, recipe.value if recipe.general else s.text(recipe.value)), places
     )
-    kind, plain = recipe.kind, _is_plain(recipe)
+    kind, plain = recipe.kind, is_plain(recipe)
 
     def general(arrays: Sequence[pa.Array], rows: int, arguments: Arguments) -> TermColumn:
         kinds, texts = term_parts(spread(value(arrays, arguments), rows))
         distinct = kinds.unique().drop_null().to_pylist()
         if not all(map(_KIND.fullmatch, distinct)):
-            raise _refuse(variable, "language tag or datatype")
+            raise refusal(variable, "language tag or datatype")
         return TermColumn(distinct[0] if len(distinct) == 1 else kinds, texts)
 
     def checked(arrays: Sequence[pa.Array], rows: int, arguments: Arguments) -> TermColumn:
         if len(invalid_iris(texts := spread(value(arrays, arguments), rows))):
-            raise _refuse(variable, "IRI")
+            raise refusal(variable, "IRI")
         return TermColumn(kind, texts)
 
     if recipe.general or may_be_invalid_iri(recipe):

@@ -5,7 +5,8 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 from typing import TypeAlias
 
-from mediator.errors import CatalogueChangedError, DeadlineError
+from mediator.errors import CatalogueChangedError
+from mediator.execute.alarm import Alarm
 from mediator.execute.answer import Answer
 from mediator.execute.construct import Constructor
 from mediator.execute.describe import TRIPLE, with_blank_nodes
@@ -34,15 +35,20 @@ class Engine(Workspace):
         timeout: float | None = None,
         dataset: Dataset | None = None,
         base: str | None = None,
+        listed: bool = False,
     ) -> Answer:
-        """`dataset` replaces the query's own. The time limit also covers reading the answer."""
+        """`dataset` replaces the query's own. The time limit also covers reading the answer.
+
+        With `listed`, a short batch of solutions may hold `Texts` in place of arrays.
+        """
         deadline = _deadline(timeout)
 
         async def ask(preparer: Preparer) -> Answer:
             if self._forwarder and (forwarded := await self._forwarder.read(text, dataset, base)):
                 return forwarded.answer()
             prepared, arguments = await preparer.text(text, dataset, base, deadline)
-            return _answer(prepared, Run(arguments, deadline), preparer)
+            run = Run(arguments, deadline, listed=listed and prepared.query.form in ("SELECT", "ASK"))
+            return _answer(prepared, run, preparer)
 
         return await self._start(ask, deadline)
 
@@ -93,26 +99,23 @@ class Engine(Workspace):
 
     async def _read(self, batches: Batches, preparer: Preparer, ask: Ask, deadline: float | None) -> Batches:
         """Asks again where a source finds, before the first row, that the plan rests on outdated facts."""
-        clock, retries = asyncio.get_running_loop().time, _RETRIES
+        retries = _RETRIES
         try:
-            while deadline is None or clock() < deadline:
-                try:
-                    async with asyncio.timeout_at(deadline):
-                        batch = await anext(batches, None)
-                except CatalogueChangedError:
-                    self._outdated |= preparer is self.preparer
-                    if not retries:
-                        raise
-                    retries -= 1
-                    batches = (await ask(preparer := await self._current())).batches
-                    continue
-                if batch is None:
-                    return
-                retries = 0
-                yield batch
-            raise TimeoutError
-        except TimeoutError:
-            raise DeadlineError("the query ran past its time limit") from None
+            with Alarm(deadline) as alarm:
+                while True:
+                    try:
+                        batch = await alarm.next(batches)
+                    except CatalogueChangedError:
+                        self._outdated |= preparer is self.preparer
+                        if not retries:
+                            raise
+                        retries -= 1
+                        batches = (await ask(preparer := await self._current())).batches
+                        continue
+                    if batch is None:
+                        return
+                    retries = 0
+                    yield batch
         finally:
             await batches.aclose()
 

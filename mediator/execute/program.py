@@ -12,6 +12,7 @@ from mediator.execute.assembly import Assembler, assembler, take
 from mediator.execute.fallback import Fallback
 from mediator.execute.federation import Federation
 from mediator.execute.leaves import Leaf
+from mediator.execute.listing import Lister, lister
 from mediator.execute.run import Run
 from mediator.plan.constants import MOST_ROWS
 from mediator.plan.nodes import UNIT, Fragment
@@ -52,11 +53,23 @@ class Stage:
     def _assemble(self) -> Assembler:
         return assembler(self.output, self._variables)
 
+    @cached_property
+    def _list(self) -> Lister | None:
+        return lister(self.output, self._variables)
+
     async def solutions(self, run: Run) -> AsyncGenerator[TermBatch, None]:
         if (work := self.work) is None:
             for solutions in self._assemble(record_batch([pa.nulls(1)]), run.arguments):
                 yield solutions
             return
+        if run.listed and isinstance(work, Leaf) and not run.relay and self._list:
+            few = await work.source.few_rows(work.query(), run.arguments)
+            if few is not None:
+                for solutions in (self._list if isinstance(few, list) else self._assemble)(
+                    few, run.arguments
+                ):
+                    yield solutions
+                return
         run = run._replace(fallback=self._fallback)
         batches = run.fetch(work) if isinstance(work, Leaf) else work.rows(run, self._runtime.local)
         try:
@@ -78,7 +91,7 @@ class Program:
 
     def _fully(self, run: Run) -> AsyncGenerator[TermBatch, None]:
         if self.plan.limit or self.plan.offset:
-            return self._in_turn(run)
+            return self._in_turn(run._replace(listed=False))
         return self.stages[0].solutions(run) if len(self.stages) == 1 else self._side_by_side(run)
 
     async def _quickly(self, shortcut: "Program", run: Run) -> AsyncGenerator[TermBatch, None]:

@@ -35,6 +35,8 @@ class Run(NamedTuple):
     relay: Callable[[Leaf, Keys, Batches], Batches] | None = None
     """Stands between each source and the engine."""
     fallback: Callable[[Leaf, Keys, "Run", Batches], Batches] | None = None
+    listed: bool = False
+    """Whether the reader takes `Texts` in place of short arrays."""
 
     def fetch(self, leaf: Leaf, keys: Keys | None = None) -> Batches:
         """The fragment's rows, or at least those that have one of the keys as each such value."""

@@ -10,7 +10,6 @@ from mediator.plan import scalars as s
 from mediator.plan.catalogue import Field
 from mediator.plan.parameters import Const, Fixed, Param, attempt, derive, observe
 from mediator.plan.scalars import FALSE, Op, Scalar
-from mediator.plan.skeletons import Skeleton
 from mediator.terms.lexical import format_value, parse_canonical
 from mediator.terms.term import unpack
 from mediator.terms.types import BOOL, TERM, TEXT, Type
@@ -26,8 +25,8 @@ class Inverse(NamedTuple):
     extras: tuple[Any, ...] = ()
 
 
-def _hole_value(text: str, skeleton: Skeleton, index: int) -> Any:
-    return values[index] if (values := skeletons.invert(text, skeleton)) else None
+def _hole_value(text: str, invert: Callable[[str], Any], index: int) -> Any:
+    return values[index] if (values := invert(text)) else None
 
 
 def _text_if_kind(packed: str, kind: str) -> str | None:
@@ -65,7 +64,10 @@ def inverses(whole: Scalar) -> list[Inverse]:
         case "concat" | "encode" | "text":
             skeleton, parts = skeletons.split(whole)
             if parts != (whole,):
-                return [Inverse(part, _hole_value, (skeleton, index)) for index, part in enumerate(parts)]
+                return [
+                    Inverse(part, _hole_value, (skeletons.inverter(skeleton), index))
+                    for index, part in enumerate(parts)
+                ]
     return []
 
 
@@ -84,8 +86,8 @@ def lexical_forms(values: tuple[Any, ...], type: Type) -> tuple[str, ...]:
     return tuple(format_value(value, type) for value in values)
 
 
-def _has_skeleton(text: str, skeleton: Skeleton) -> bool:
-    return skeletons.invert(text, skeleton) is not None
+def _has_skeleton(text: str, invert: Callable[[str], Any]) -> bool:
+    return invert(text) is not None
 
 
 def may_equal(a: Scalar, b: Scalar) -> bool:
@@ -93,7 +95,9 @@ def may_equal(a: Scalar, b: Scalar) -> bool:
     if isinstance(a, Param) != isinstance(b, Param):
         fixed, other = (a, b) if isinstance(a, Param) else (b, a)
         skeleton = skeletons.split(other)[0]
-        return skeleton == skeletons.ANY_TEXT or bool(observe(_has_skeleton, s.text(fixed), skeleton))
+        return skeleton == skeletons.ANY_TEXT or bool(
+            observe(_has_skeleton, s.text(fixed), skeletons.inverter(skeleton))
+        )
     return skeletons.overlap(skeletons.split(a)[0], skeletons.split(b)[0])
 
 

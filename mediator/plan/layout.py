@@ -117,7 +117,7 @@ class Layout:
             return recipe.parts
         if recipe.parts:
             return skeletons.refill(common.skeleton, self._sources[form_of(recipe)], recipe.parts)
-        values = skeletons.invert(skeletons.prefix(recipe.skeleton), common.skeleton)
+        values = skeletons.inverter(common.skeleton)(skeletons.prefix(recipe.skeleton))
         assert values is not None
         return [Const(x, hole.type) for x, hole in zip(values, skeletons.holes(common.skeleton), strict=True)]
 

@@ -7,8 +7,8 @@ apart in more than one way (`{a}-{b}`), so a text and its holes' values always d
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple, TypeAlias
 
@@ -158,7 +158,6 @@ def _hole_pattern(hole: Hole) -> str:
     return r"([^/#:?=&;,!$'()*+@\[\] ]*)" if hole.safe else "(.*)"
 
 
-@_cached
 def _pattern(skeleton: Skeleton) -> re.Pattern[str]:
     # The class of all unreserved characters takes a millisecond to compile, so few patterns use it.
     exact = any(isinstance(x, str) and re.search(r'[^ -~]|["<>\\^`{|}]', x) for x in skeleton)
@@ -173,17 +172,24 @@ def _pattern(skeleton: Skeleton) -> re.Pattern[str]:
     return re.compile("".join(parts), re.DOTALL)
 
 
-def invert(text: str, skeleton: Skeleton) -> tuple[Any, ...] | None:
-    """The values that make this text, if any do."""
-    if not text.startswith(prefix(skeleton)) or not (match := _pattern(skeleton).fullmatch(text)):
-        return None
-    values = []
-    for hole, found in zip(holes(skeleton), match.groups(), strict=True):
-        plain = decode(found) if hole.safe else found
-        if plain is None or (value := parse_canonical(plain, hole.type)) is None:
+@_cached
+def inverter(skeleton: Skeleton) -> Callable[[str], tuple[Any, ...] | None]:
+    """From a text to the values that make it, if any do."""
+    start, found = prefix(skeleton), holes(skeleton)
+    pattern = cache(lambda: _pattern(skeleton))
+
+    def invert(text: str) -> tuple[Any, ...] | None:
+        if not text.startswith(start) or not (match := pattern().fullmatch(text)):
             return None
-        values.append(value)
-    return tuple(values)
+        values = []
+        for (type, safe), spelt in zip(found, match.groups(), strict=True):
+            plain = decode(spelt) if safe and type.name != "int" else spelt
+            if plain is None or (value := parse_canonical(plain, type)) is None:
+                return None
+            values.append(value)
+        return tuple(values)
+
+    return invert
 
 
 def _segments(skeleton: Skeleton) -> list[Skeleton]:
@@ -233,7 +239,7 @@ def overlap(a: Skeleton, b: Skeleton) -> bool:
         return True
     if not holes(a) or not holes(b):
         constant, other = (b, a) if holes(a) else (a, b)
-        return bool(holes(other)) and invert(prefix(constant), other) is not None
+        return bool(holes(other)) and inverter(other)(prefix(constant)) is not None
     if _clash(a[0], b[0], 0) or (stretches := _aligned((a, b))) is None:
         return False
     for stretch in stretches:

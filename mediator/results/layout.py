@@ -8,14 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mediator.results.escapes import Escape
-from mediator.terms.columns import TermBatch, TermColumn
+from mediator.terms.columns import MOST_LISTED, TermBatch, TermColumn
 from mediator.terms.strings import joined_bytes
 
 Chunk: TypeAlias = bytes | memoryview
 Piece: TypeAlias = str | list[str] | pa.Array
 """A stretch of each row: the same text in all, or one text a row, where null stands for none."""
 
-FEW_ROWS = 64  # up to here, Python's lists beat the fixed cost of Arrow's kernels
 _STRING = pa.string()
 _NULL_AS_EMPTY = pc.JoinOptions("replace", "")
 
@@ -48,7 +47,7 @@ class Cell:
 
     def pieces(self, column: TermColumn) -> tuple[Piece, ...]:
         kind, text, plain = column
-        few = len(text) <= FEW_ROWS
+        few = len(text) <= MOST_LISTED
         if type(kind) is not str or text.null_count:
             return (self._few_mixed(column) if few else self.array(column),)
         before, escape, after = self._frame(kind)
@@ -124,7 +123,7 @@ def join(pieces: list[Piece], rows: int) -> Chunk:
     if not merged:
         return constant.encode() * rows
     merged.append(constant)
-    if rows > FEW_ROWS:
+    if rows > MOST_LISTED:
         parts = [scalar(piece) if type(piece) is str else piece for piece in merged if len(piece)]
         return joined_bytes(pc.binary_join_element_wise(*parts, scalar(""), options=_NULL_AS_EMPTY))
     width = len(merged)

@@ -104,7 +104,11 @@ class Endpoint:
         try:
             deadline = seconds and monotonic() + seconds
             answer = await self._engine.run(
-                text, timeout=seconds, dataset=protocol.dataset(parameters), base=self._base(request)
+                text,
+                timeout=seconds,
+                dataset=protocol.dataset(parameters),
+                base=self._base(request),
+                listed=True,
             )
             try:
                 format, content_type = negotiate(_accept(request), answer.form)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Collection, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import pyarrow as pa
 
@@ -54,6 +54,15 @@ class Source(ABC, Generic[Query]):
         Closing or cancelling the generator stops the work and frees the connection. The source is told to
         give up after `seconds`, which is a `DeadlineError`. Any other failure is a `SourceError`.
         """
+
+    async def few_rows(
+        self, query: Query, arguments: Arguments
+    ) -> list[Sequence[Any]] | pa.RecordBatch | None:
+        """A quicker way to a short result: all its rows, as Python values if at most `MOST_LISTED`.
+
+        None if the source has no such way, or the result is long.
+        """
+        return None
 
     async def outdated(self) -> bool:
         """Whether what `describe` told no longer holds, so that it must be asked again."""

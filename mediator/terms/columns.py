@@ -4,6 +4,20 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+MOST_LISTED = 64
+"""Up to this many rows, Python's lists beat the fixed cost of Arrow's kernels."""
+
+
+class Texts(list[str | None]):
+    """Stands in for a short string array, as far as the writers of solutions need one."""
+
+    @property
+    def null_count(self) -> int:
+        return self.count(None)
+
+    def to_pylist(self) -> "Texts":
+        return self
+
 
 class TermColumn(NamedTuple):
     kind: str | pa.Array

@@ -40,6 +40,11 @@ def format_value(value: Any, type: Type) -> str:
     return _FORMAT_VALUE[type.name](value)
 
 
+def formatter(type: Type) -> Callable[[Any], str]:
+    """`format_value` for many values of one type."""
+    return _FORMAT_VALUE[type.name]
+
+
 def natural_term(value: object) -> Term:
     """The literal for a Python value, by its class. As in R2RML, what has no XSD type is a string."""
     for python_class, type in _NATURAL_TYPES:

@@ -1,6 +1,6 @@
 """The types of raw values: what a column holds before it becomes a term."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -9,8 +9,7 @@ from mediator.terms import vocabulary as xsd
 MAX_DIGITS = 38
 
 
-@dataclass(frozen=True, slots=True)
-class Type:
+class Type(NamedTuple):
     name: str
     digits: int = 0
     scale: int = 0

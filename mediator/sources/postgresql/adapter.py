@@ -1,7 +1,7 @@
 """PostgreSQL through asyncpg: a prepared statement for few rows, COPY for many."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Collection, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Collection, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
@@ -19,10 +19,11 @@ from mediator.plan.catalogue import Field, Table
 from mediator.plan.parameters import Arguments
 from mediator.sources.pool import Pool
 from mediator.sources.postgresql import catalogue
-from mediator.sources.postgresql.decoding import from_csv, from_records
+from mediator.sources.postgresql.decoding import as_values, from_csv, from_records
 from mediator.sources.source import BATCH_ROWS
 from mediator.sources.sql.source import SqlSource
 from mediator.sources.sql.tables import ColumnTable, TableName
+from mediator.terms.columns import MOST_LISTED
 
 Connection: TypeAlias = "asyncpg.Connection[Any]"
 
@@ -135,20 +136,38 @@ class PostgreSqlSource(SqlSource):
             for table in set(described.values()):
                 if isinstance(table, ColumnTable) and not table.opened and table.rows == Table.rows:
                     with suppress(asyncpg.SyntaxOrAccessError, asyncpg.DataError):
-                        plan = await connection.fetchval(f"EXPLAIN (FORMAT JSON) SELECT FROM {table.sql} AS t")
+                        plan = await connection.fetchval(
+                            f"EXPLAIN (FORMAT JSON) SELECT FROM {table.sql} AS t"
+                        )
                         table.rows = orjson.loads(plan)[0]["Plan"]["Plan Rows"]
         return described
+
+    async def _records(self, query: SqlQuery, arguments: Arguments) -> list[Any] | None:
+        """All rows, if they are few. Each run tells what to expect of the next."""
+        if self._was_large.get(query, query.rows > _FEW_ROWS):
+            return None
+        records = await self._fetch(query, [arguments.value(parameter) for parameter in query.parameters])
+        if len(records) > _FEW_ROWS:
+            self._was_large[query] = True
+            return None
+        return records
+
+    async def few_rows(
+        self, query: SqlQuery, arguments: Arguments
+    ) -> list[Sequence[Any]] | pa.RecordBatch | None:
+        if not (records := await self._records(query, arguments)):
+            return records
+        listed = as_values(records, query.types) if len(records) <= MOST_LISTED else None
+        return listed or from_records(records, query.types)
 
     async def run(
         self, query: SqlQuery, arguments: Arguments, seconds: float | None
     ) -> AsyncGenerator[pa.RecordBatch, None]:
+        if (records := await self._records(query, arguments)) is not None:
+            if records:
+                yield from_records(records, query.types)
+            return
         values = [arguments.value(parameter) for parameter in query.parameters]
-        if not self._was_large.get(query, query.rows > _FEW_ROWS):
-            if len(records := await self._fetch(query, values)) <= _FEW_ROWS:
-                if records:
-                    yield from_records(records, query.types)
-                return
-            self._was_large[query] = True
         rows = 0
         async with aclosing(self._copy(query, values)) as batches:
             async for batch in batches:

@@ -1,6 +1,7 @@
 """Rows from PostgreSQL as Arrow. Dates and times arrive as numbers, and bytes as hex."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import pyarrow as pa
@@ -13,6 +14,29 @@ _ON_THE_WIRE = {
     **dict.fromkeys(("time", "timestamp", "instant"), pa.int64()),
     "binary": pa.string(),
 }
+
+
+_FIRST_DAY, _EPOCH = date(1970, 1, 1).toordinal(), datetime(1970, 1, 1)
+_LAST_MIDNIGHT = datetime(9999, 12, 31)  # so that 24:00 overflows
+_AS_VALUE: dict[str, Callable[[Any], Any]] = {
+    "date": lambda days: date.fromordinal(_FIRST_DAY + days),
+    "time": lambda microseconds: (_LAST_MIDNIGHT + timedelta(0, 0, microseconds)).time(),
+    **dict.fromkeys(("timestamp", "instant"), lambda microseconds: _EPOCH + timedelta(0, 0, microseconds)),
+    "binary": bytes.fromhex,
+}
+
+
+def as_values(records: list[Any], types: Sequence[Type]) -> list[Sequence[Any]] | None:
+    """None if a value is beyond what Python's own types hold."""
+    for place, type in enumerate(types):
+        if read := _AS_VALUE.get(type.name):
+            records = [list(record) for record in records]
+            try:
+                for row in records:
+                    row[place] = None if row[place] is None else read(row[place])
+            except (OverflowError, ValueError):
+                return None
+    return records
 
 
 def _finish(array: pa.Array, type: Type) -> pa.Array:

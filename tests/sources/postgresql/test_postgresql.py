@@ -68,6 +68,8 @@ async def test_each_type_gives_its_terms(tmp_path, url, type, stored, texts, by_
     )
     async with mapped(tmp_path, url) as ask:
         assert await ask("SELECT ?v { ?s :v ?v }") == texts
+        listed = await ask_engine(ask.engine, PROLOGUE + "SELECT ?v { ?s :v ?v }", listed=True)
+        assert sorted(term.text for (term,) in listed.rows) == texts
         for text in texts:
             quoted = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
             found = f'?s :v ?v FILTER(CONTAINS(STR(?v), "{quoted}"))'
