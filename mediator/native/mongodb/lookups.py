@@ -10,7 +10,7 @@ from mediator.native.mongodb.literals import converted
 from mediator.native.mongodb.paths import Path
 from mediator.native.mongodb.probes import only_kinds
 from mediator.native.mongodb.scope import BOOL, INT, STRING, Scope, Value
-from mediator.native.mongodb.stream import Stream, computed, places_of, table_of
+from mediator.native.mongodb.stream import Stream, computed, documents_read, places_of, table_of
 from mediator.native.mongodb.tables import Document, Place
 from mediator.native.mongodb.values import NUMBERS, Reading, bracket
 from mediator.native.query import UnsupportedError
@@ -84,13 +84,14 @@ def _link(left: n.Node, right: n.Node, conditions: Sequence[Scalar]) -> _Link | 
 
 def _documents(node: n.Node) -> float:
     """About how many are read to start the plan on its own."""
-    if isinstance(node, n.Union):
-        return sum(map(_documents, node.inputs))
-    if not isinstance(node, n.Scan) and not (isinstance(node, n.Filter) and isinstance(node.input, n.Scan)):
-        return min(map(_documents, node.inputs[:1] if isinstance(node, n.Binary) else node.inputs), default=0)
-    parts, conditions = n.flatten(node)
-    indexed = (c for c in conditions if all(x.field and x.field.indexed for x in c.columns))
-    return _rows(n.select(parts, indexed))
+    match node:
+        case n.Scan():
+            return documents_read(node, ())
+        case n.Filter(n.Scan() as scan, conditions):
+            return documents_read(scan, conditions)
+        case n.Join():
+            return min(map(_documents, node.parts))
+    return sum(map(_documents, node.inputs if isinstance(node, n.Union) else node.inputs[:1]))
 
 
 def _cost(left: n.Node, right: n.Node, link: _Link | None, conditions: Sequence[Scalar]) -> float:

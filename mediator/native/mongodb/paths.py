@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import TypeAlias
 
 from mediator.errors import MappingError
@@ -33,19 +34,19 @@ def is_plain(step: Step, place: int) -> bool:
     return step[0] != "$" or (place > 0 and step in _IN_REFERENCE)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Path:
     """A name enters an array that it meets, and so does the end. Only `[*]` enters an array within that."""
 
     steps: tuple[Step, ...]
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """The longest start that the server can follow."""
         end = next((i for i, step in enumerate(self.steps) if not is_plain(step, i)), len(self.steps))
         return tuple(map(str, self.steps[:end]))
 
-    @property
+    @cached_property
     def dotted(self) -> str | None:
         """The whole path, if the server can follow it."""
         return ".".join(names) if len(names := self.names) == len(self.steps) > 0 else None

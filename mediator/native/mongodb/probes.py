@@ -8,6 +8,10 @@ from mediator.native.mongodb.tables import Document
 from mediator.native.mongodb.values import KINDS, bson_types
 
 KEY_CHANGED = "a unique index has gone, or has come to hold arrays or another type"
+_WITHOUT_TERMS = [
+    *("object", "undefined", "regex", "dbPointer", "javascript"),
+    *("javascriptWithScope", "timestamp", "minKey", "maxKey"),
+]
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,12 @@ def only_kinds(
     if ordered and "double" in kinds:
         odd, claim = {"$or": [odd, {path: math.nan}]}, claim + ", and no NaN"
     return Probe(collection, claim, [{"$match": odd}], is_key)
+
+
+def always_there(collection: str, path: str) -> Probe:
+    """For a path that holds no array."""
+    odd = {"$or": [{path: None}, {path: {"$type": _WITHOUT_TERMS}}]}
+    return Probe(collection, f"each document has {path}", [{"$match": odd}])
 
 
 def no_arrays(collection: str, indexes: list[str]) -> Probe:

@@ -7,14 +7,17 @@ from typing import Any
 from mediator.native.mongodb import expressions
 from mediator.native.mongodb.matching import Matcher, all_of, by_columns, has_value, hinted, presence
 from mediator.native.mongodb.paths import Path
-from mediator.native.mongodb.probes import Probe
+from mediator.native.mongodb.probes import Probe, always_there
 from mediator.native.mongodb.scope import Scope, Value, every, failure
 from mediator.native.mongodb.tables import Collection, Document, MongoTable, Place, Sample
 from mediator.native.mongodb.values import KINDS, Reading, bson_types
 from mediator.native.query import UnsupportedError
 from mediator.plan import scalars as s
-from mediator.plan.nodes import Scan
+from mediator.plan.estimates import Estimator
+from mediator.plan.nodes import Scan, select
 from mediator.plan.scalars import Column, Scalar
+
+_MANY_DOCUMENTS = 2000
 
 
 def table_of(scan: Scan) -> MongoTable:
@@ -44,6 +47,18 @@ def scan_stages(scan: Scan, conditions: Sequence[Scalar], queries: Iterable[Any]
     return stages + matching(all_of([Matcher(places, collated, loosely=True).match(hints).query, *queries]))
 
 
+def documents_read(scan: Scan, conditions: Iterable[Scalar]) -> float:
+    """An estimate, which only conditions on indexed fields lessen."""
+    node = select([scan], (c for c in conditions if all(x.field and x.field.indexed for x in c.columns)))
+    return Estimator(node).rows(node)
+
+
+def _is_always_there(column: Column, place: Place, collection: Collection) -> bool:
+    """Whether an index is likely to show that, which spares a test of each document."""
+    is_single = column.field is not None and not column.field.many
+    return is_single and place.indexed and place.sample.present == 1 and not collection.stages
+
+
 class Stream:
     def __init__(self, collection: Collection, names: Iterator[str]) -> None:
         self.collection = collection
@@ -66,12 +81,15 @@ class Stream:
         stream.places = places = places_of(scan)
         stream.present = {x for x in scan.reads if x.field and not x.field.nullable}
         matcher = Matcher(places, stream.collated)
+        is_large = not start and documents_read(scan, conditions) > _MANY_DOCUMENTS
         queries, decided, rest = [], list[Column](), list[Scalar]()
         for group in by_columns(conditions):
-            if start and presence(group) is start:
+            if (column := presence(group)) and column is start:
                 continue
+            if column and is_large and _is_always_there(column, places[column], stream.collection):
+                stream.probes.append(always_there(stream.collection.name, str(places[column].path)))
             # An index on the field would tempt the server, though nearly every document has a value.
-            if (column := presence(group)) and places[column].indexed and not places[column].sample.arrays:
+            elif column and places[column].indexed and not places[column].sample.arrays:
                 rest += group
             elif column and (path := places[column].path.dotted):
                 queries.append(has_value(path))

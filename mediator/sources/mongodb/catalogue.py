@@ -118,7 +118,7 @@ class Catalogue:
         collection.indexed = frozenset(
             path for path, how in firsts if not isinstance(how, str) and can_look_up(stages, path)
         )
-        if name == collection.name and (own := [x for x in whole if x.get("unique")]):
+        if name == collection.name and (own := [x for x in whole if x.get("unique") and not x.get("sparse")]):
             flat = await self._flat_indexes(name)
             ascending = (
                 x

@@ -1,26 +1,30 @@
 """A column's values in a batch of documents."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import chain, islice
+from typing import Any, NamedTuple, TypeAlias
 
 import bson
 import numpy as np
 import pyarrow as pa
 from bson import DBRef, ObjectId
+from numpy.typing import NDArray
 
-from mediator.native.mongodb.paths import Path, Step, Wildcard
+from mediator.native.mongodb.paths import Step, Wildcard
 from mediator.native.mongodb.tables import Document, Place
 from mediator.sources.mongodb.terms import CODEC, KIND_OF, to_array
 from mediator.terms.types import Type
 
+Counts: TypeAlias = NDArray[np.int64]
+
+_FEW_VALUES = 100
 _NONE = None.__class__
 
 
 class Values(NamedTuple):
     array: pa.Array
     kinds: frozenset[str]
-    counts: "np.ndarray[Any, Any] | None" = None
+    counts: Counts | None = None
     """How many of them each document has. None stands for one each, and that no array was met."""
 
 
@@ -86,26 +90,34 @@ def _converted(values: list[Any], classes: set[type], place: Place, type: Type) 
     return Values(to_array(values, classes, type, place.reading, place.label), kinds)
 
 
-def _lists(documents: list[Document], values: list[Any] | None, path: Path) -> list[list[Any]]:
-    if values is None:
-        return [_follow(document, path.steps) for document in documents]
-    return [value if value.__class__ is list else [value] for value in values]
+def _distinct(array: pa.Array, lengths: Counts) -> tuple[pa.Array, Counts]:
+    """Of each run of values the distinct ones, or a null for none."""
+    if len(array) + len(lengths) <= _FEW_VALUES:
+        texts = iter(array.to_pylist())
+        runs = [[x for x in dict.fromkeys(islice(texts, n)) if x is not None] or [None] for n in lengths]
+        return pa.array(chain.from_iterable(runs), array.type), np.array(list(map(len, runs)), np.int64)
+    owners = np.repeat(np.arange(len(lengths)), lengths)
+    codes = array.dictionary_encode().indices.fill_null(-1).to_numpy()
+    kept = np.flatnonzero(codes >= 0)
+    kept = np.sort(kept[np.unique(owners[kept] * len(array) + codes[kept], return_index=True)[1]])
+    found = np.bincount(owners[kept], minlength=len(lengths))
+    counts = np.maximum(found, 1)
+    places = np.full(counts.sum(), -1)
+    places[np.repeat(found > 0, counts)] = kept
+    return array.take(pa.array(places, mask=places < 0)), counts
 
 
 def read(documents: list[Document], place: Place, type: Type) -> Values:
     """Each document's distinct values, or a null if it has none."""
     if place.identity is not None:
         return _identities(documents, place)
-    values = _direct(documents, place.path.steps) if place.path.dotted else None
-    if values is not None and list not in (classes := {value.__class__ for value in values}):
+    if (values := _direct(documents, place.path.steps) if place.path.dotted else None) is None:
+        lists = [_follow(document, place.path.steps) for document in documents]
+    elif list in (classes := {value.__class__ for value in values}):
+        lists = [value if value.__class__ is list else [value] for value in values]
+    else:
         return _converted(values, classes, place, type)
-    lists = _lists(documents, values, place.path)
-    elements = [element for own in lists for element in own]
+    elements = list(chain.from_iterable(lists))
     array, kinds, _ = _converted(elements, {element.__class__ for element in elements}, place, type)
-    texts, kept, counts = iter(array.to_pylist()), list[str | None](), []
-    for own in lists:
-        distinct = dict.fromkeys(islice(texts, len(own)))
-        distinct.pop(None, None)
-        kept += distinct or (None,)
-        counts.append(len(distinct) or 1)
-    return Values(pa.array(kept, type.arrow), kinds, np.array(counts, np.int64))
+    array, counts = _distinct(array, np.fromiter(map(len, lists), np.int64, len(lists)))
+    return Values(array, kinds, counts)

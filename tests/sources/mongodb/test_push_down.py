@@ -175,6 +175,7 @@ async def test_a_list_too_long_for_one_command_is_tested_in_the_client(ask):
 @pytest.mark.parametrize(
     ("odd", "query", "rows"),
     [
+        ({"_id": {"no": "term"}, "kind": "a"}, "SELECT (COUNT(*) AS ?n) { ?s :kind ?k }", ["3000"]),
         ({"kind": ["a", "z"]}, "SELECT DISTINCT ?k { ?s :kind ?k }", ["a", "b", "c", "z"]),
         ({"sale": {"price": float("nan")}}, "SELECT ?p { ?s :price ?p } ORDER BY DESC(?p) LIMIT 1", ["NaN"]),
         (

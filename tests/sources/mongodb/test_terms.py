@@ -141,6 +141,15 @@ async def test_each_row_has_a_blank_node_of_its_own(tmp_path, url, db):
         assert await ask("SELECT (COUNT(DISTINCT ?s) AS ?n) { ?s :a ?a }") == ["8"]
 
 
+@pytest.mark.parametrize("copies", [1, 40])
+async def test_an_array_gives_each_term_once(tmp_path, url, db, copies):
+    arrays = [[7, None, 7, "7", 7.0], [], [{}], 8, None] * copies
+    db.t.insert_many({"_id": number, "k": number % 5, "v": v} for number, v in enumerate(arrays))
+    async with mapped(tmp_path, url, triples_map(k="k", v="v^^string")) as ask:
+        rows = ["0 7", "0 7.0E0", "1 -", "2 -", "3 8", "4 -"]
+        assert await ask("SELECT ?k ?v { ?s :k ?k OPTIONAL { ?s :v ?v } }") == sorted(rows * copies)
+
+
 async def test_arrays_are_combined_a_batch_at_a_time(tmp_path, url, db):
     db.t.insert_one({"_id": 1, "v": list(range(3000))})
     async with mapped(tmp_path, url, triples_map(v="v")) as ask:
