@@ -31,7 +31,7 @@ def test_it_says_what_r2rml_says():
     [
         ("{c}", column("c")),
         ('{"a b"}', column('"a b"')),
-        ("{t.c}^^rdfs:Literal", column("t.c")),
+        ("{t.c}^^rdfs:Literal", column("c")),
         ("{c}^^<http://ex.org/d>", column("c", datatype=ex("d"))),
         ("{c}@en", column("c", language=literal("en"))),
         ("{c}@{l}", column("c", language=column("l"))),
