@@ -1,16 +1,16 @@
 """A plan that no one source computes: its fragments run concurrently, and the local engine does the rest."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
+from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import aclosing
-from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from mediator.errors import MediatorError
-from mediator.execute.columnar import arrow_value, evaluator, spread
+from mediator.execute.columnar import arrow_value
+from mediator.execute.keys import KeyReader
 from mediator.execute.leaves import Leaf, at_least_one, schema_of
 from mediator.execute.run import Run
 from mediator.execute.schedule import MOST_KEYS, Scheduler
@@ -22,15 +22,12 @@ from mediator.plan.nodes import UNIT, Closure, Fragment, Node, Rows
 from mediator.plan.outputs import Output
 from mediator.plan.scalars import Scalar
 from mediator.sources.source import Source, record_batch
-from mediator.terms.types import NUMERIC
 
 if TYPE_CHECKING:
     from mediator.sources.duckdb.database import Database
 
-_MOST_KEY_BYTES = 4 << 20
 _MOST_ROUNDS = 100
 """Of a path's expansion. A deeper graph is read whole."""
-_MOST_PROVIDER_ROWS = 20 * MOST_KEYS
 
 
 class Federation:
@@ -50,19 +47,21 @@ class Federation:
             if self.leaves[x.consumer.leaf].can_restrict(x.consumer.value)
         ]
         self.scheduler = Scheduler(root, links)
+        self.key_readers = {x: KeyReader(x) for link in links for x in (*link.providers, link.onward) if x}
         self.reread = {leaf for node in nodes if isinstance(node, Closure) for leaf in node.walk()}
 
     async def rows(self, run: Run, local: Callable[[], "Database"]) -> AsyncGenerator[pa.RecordBatch, None]:
         from mediator.sources.duckdb.database import FAILURES
 
-        gathering = _Gathering(self, run)
+        gathering = _Gathering(self, run, local)
         try:
             tables = await gathering.tables()
             async with aclosing(local().run(self.query, run.arguments, tables, gathering.cancel)) as batches:
                 async for batch in batches:
                     yield batch
         except FAILURES as error:
-            raise gathering.error or MediatorError(f"the local engine failed: {error}") from None
+            cause = gathering.error if isinstance(gathering.error, MediatorError) else None
+            raise cause or MediatorError(f"the local engine failed: {error}") from None
         finally:
             await gathering.close()
 
@@ -70,10 +69,11 @@ class Federation:
 class _Gathering:
     """Spools each fragment but the last to finish, which is streamed. So no connection waits for another."""
 
-    def __init__(self, federation: Federation, run: Run) -> None:
+    def __init__(self, federation: Federation, run: Run, local: Callable[[], "Database"]) -> None:
         self.error: BaseException | None = None
         self._federation = federation
         self._run = run
+        self._local = local
         inputs: list[Fragment | Rows] = [
             *(leaf.fragment for leaf in federation.leaves.values()),
             *federation.values,
@@ -126,27 +126,13 @@ class _Gathering:
     def _is_ready(self, link: Link) -> bool:
         return all(place.leaf in self._done for place in link.providers)
 
-    def _distinct(self, place: Place, batches: Iterable[pa.RecordBatch]) -> list[Any] | None:
-        assert isinstance(place.leaf, Fragment | Rows)
-        value = evaluator(place.value, {column: index for index, column in enumerate(place.leaf.header)})
-        arrays = [spread(value(batch.columns, self._run.arguments), batch.num_rows) for batch in batches]
-        found = pa.chunked_array(arrays, place.value.type.arrow).unique().drop_null()
-        if len(found) > MOST_KEYS or found.nbytes > _MOST_KEY_BYTES:
-            return None
-        try:
-            keys: list[Any] = found.to_pylist()
-        except (OverflowError, ValueError):  # a year that Python's dates lack
-            return None
-        return list(map(Decimal, keys)) if place.value.type == NUMERIC else keys
+    async def _distinct(self, place: Place, rows: pa.Table) -> list[Any] | None:
+        return await self._federation.key_readers[place].read(rows, self._run.arguments, self._local)
 
-    def _keys(self, link: Link) -> tuple[Any, ...] | None:
+    async def _keys(self, link: Link) -> tuple[Any, ...] | None:
         keys: dict[Any, None] = {}
         for place in link.providers:
-            spool = self._spools[place.leaf]
-            if (
-                spool.rows > _MOST_PROVIDER_ROWS
-                or (found := self._distinct(place, spool.table().to_batches())) is None
-            ):
+            if (found := await self._distinct(place, self._spools[place.leaf].table())) is None:
                 return None
             keys |= dict.fromkeys(found)
         return tuple(keys) if self._federation.scheduler.is_worth(link, len(keys)) else None
@@ -155,8 +141,8 @@ class _Gathering:
         try:
             keys: dict[Scalar, tuple[Any, ...]] = {}
             path = None
-            for link in filter(self._is_ready, self._federation.scheduler.links.get(node, ())):
-                if (found := self._keys(link)) is not None:
+            for link in [x for x in self._federation.scheduler.links.get(node, ()) if self._is_ready(x)]:
+                if (found := await self._keys(link)) is not None:
                     if link.onward:
                         path = (link, found)
                     elif len(found) < len(keys.get(link.consumer.value, range(MOST_KEYS + 1))):
@@ -197,7 +183,10 @@ class _Gathering:
             ) as rows:
                 step = [batch async for batch in rows]
             edges += step
-            if (reached := self._distinct(link.onward, step)) is None or len(seen) > MOST_KEYS:
+            reached = await self._distinct(
+                link.onward, pa.Table.from_batches(step, self._spools[node].schema)
+            )
+            if reached is None or len(seen) > MOST_KEYS:
                 break
             seen.update(frontier := tuple(key for key in reached if key not in seen))
         return False

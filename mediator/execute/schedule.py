@@ -29,9 +29,12 @@ class Scheduler:
     def is_worth(self, link: Link, keys: float) -> bool:
         return keys <= _FEW_KEYS or (keys <= MOST_KEYS and self.share(link, keys) < _WORTHWHILE)
 
+    def _keys(self, link: Link, rows: Mapping[Node, float]) -> float:
+        return sum(rows[place.leaf] * self.estimator.share(place.tests) for place in link.providers)
+
     def expected(self, node: Node, link: Link | None, rows: Mapping[Node, float]) -> float:
         """A fragment's rows, given those of the link's providers."""
-        share = self.share(link, sum(rows[place.leaf] for place in link.providers)) if link else 1.0
+        share = self.share(link, self._keys(link, rows)) if link else 1.0
         return max(1.0, self.estimator.rows(node) * min(1.0, share))
 
     def waits(self, pending: Collection[Node], started: Mapping[Node, float]) -> dict[Node, Link | None]:
@@ -47,7 +50,7 @@ class Scheduler:
             for node, (rows, chosen) in best.items():
                 for link in self.links.get(node, ()) if rows > _FEW_ROWS else ():
                     if link is not chosen and all(place.leaf in settled for place in link.providers):
-                        keys = sum(settled[place.leaf] for place in link.providers)
+                        keys = self._keys(link, settled)
                         reduced = self.expected(node, link, settled)
                         if keys <= MOST_KEYS and reduced < best[node][0] * _WORTHWHILE:
                             best[node] = (reduced, link)

@@ -62,9 +62,9 @@ class Estimator:
                 return len(node.rows)
             case Filter() | Join():
                 parts, conditions = flatten(node)
-                return min(1e18, prod(map(self.rows, parts))) * self._share(conditions)
+                return min(1e18, prod(map(self.rows, parts))) * self.share(conditions)
             case LeftJoin():
-                return inputs[0] * max(1.0, inputs[1] * self._share(node.conditions))
+                return inputs[0] * max(1.0, inputs[1] * self.share(node.conditions))
             case Binary():
                 return inputs[0]
             case Group():
@@ -78,7 +78,7 @@ class Estimator:
                 return min(inputs[0], node.limit.value if isinstance(node.limit, Const) else _USUAL_LIST)
         return inputs[0]
 
-    def _share(self, conditions: Iterable[Scalar]) -> float:
+    def share(self, conditions: Iterable[Scalar]) -> float:
         return prod(map(self._kept, conditions))
 
     def _kept(self, condition: Scalar) -> float:
@@ -93,7 +93,7 @@ class Estimator:
             case "one_of" | "IN":
                 return min(1.0, _USUAL_LIST / self.distinct(condition.args[0]))
             case "and":
-                return self._share(condition.args)
+                return self.share(condition.args)
             case "or":
                 return min(1.0, sum(map(self._kept, condition.args)))
         return _SHARE_KEPT.get(condition.name, 0.1)

@@ -30,6 +30,8 @@ class Place(NamedTuple):
 
     leaf: Node
     value: Scalar
+    tests: tuple[Scalar, ...] = ()
+    """Of a provider, the local conditions that a row must meet for its value to matter."""
 
 
 class Link(NamedTuple):
@@ -68,14 +70,16 @@ def _is_strict(value: Scalar) -> bool:
     return not value.columns.isdisjoint(s.required(value))
 
 
-def _providers(node: Node, value: Scalar) -> list[Place] | None:
+def _providers(node: Node, value: Scalar, tests: tuple[Scalar, ...] = ()) -> list[Place] | None:
     if not value.columns:
         return [Place(UNIT, value)] if is_columnar(value) else None
     if isinstance(node, Fragment | Rows):
-        return [Place(node, value)] if is_columnar(value) else None
+        own = tuple(test for test in tests if test.columns and test.columns <= node.columns)
+        return [Place(node, value, own)] if own or is_columnar(value) else None
     if (below := _below(node, value)) is None:
         return None
-    found = [_providers(*place) for place in below]
+    tests = (*tests, *node.conditions) if isinstance(node, Filter | Join) else ()
+    found = [_providers(place.leaf, place.value, tests) for place in below]
     return None if None in found else [place for places in found for place in places or ()]
 
 
@@ -87,12 +91,12 @@ def _consumers(node: Node, value: Scalar) -> Iterator[Place]:
         isinstance(node, Binary) and value.columns <= node.left.columns
     ):
         for place in _below(node, value) or ():
-            yield from _consumers(*place)
+            yield from _consumers(place.leaf, place.value)
 
 
 def _links(provider: Place, consumer: Place) -> Iterator[Link]:
     if providers := _providers(*provider):
-        yield from (Link(place, tuple(providers)) for place in _consumers(*consumer))
+        yield from (Link(place, tuple(providers)) for place in _consumers(consumer.leaf, consumer.value))
 
 
 def _frontier(node: Closure) -> Iterator[Link]:
@@ -100,7 +104,7 @@ def _frontier(node: Closure) -> Iterator[Link]:
     first, step = node.arms
     starts = _providers(first.input, first.values[half])
     onward = _providers(step.input, step.values[half])
-    if starts and onward and len(onward) == 1:
+    if starts and onward and len(onward) == 1 and not onward[0].tests:
         for place in _consumers(step.input, step.values[0]):
             if place.leaf is onward[0].leaf:
                 yield Link(place, tuple(starts), onward[0])
@@ -115,7 +119,12 @@ def find_links(root: Node) -> Iterator[Link]:
         both_ways = isinstance(node, Join) or (isinstance(node, Exists) and node.mode == "semi")
         equalities = Equalities(node.conditions)
         joined = dict.fromkeys(x for c in node.conditions for x in s.args_of(c, "same") if x.columns)
-        places = [Place(child, x) for x in joined for child in node.inputs if x.columns <= child.columns]
+        places = [
+            Place(child, x, node.conditions if isinstance(node, Join) else ())
+            for x in joined
+            for child in node.inputs
+            if x.columns <= child.columns
+        ]
         for provider, consumer in permutations(places, 2):
             flows = both_ways or provider.leaf is node.inputs[0]
             if (

@@ -48,7 +48,9 @@ def test_sparqlwrapper_gets_a_join_of_all_four_servers(clinic):
         sparql = SPARQLWrapper(client.url, returnFormat=JSON)
         sparql.setQuery(example_queries()["patient-summary"])
         rows = sparql.queryAndConvert()["results"]["bindings"]
-    shown = [tuple(row[name]["value"] for name in ("name", "severity", "visitDate", "doctorName")) for row in rows]
+    shown = [
+        tuple(row[name]["value"] for name in ("name", "severity", "visitDate", "doctorName")) for row in rows
+    ]
     assert expected
     assert sorted(shown) == sorted(expected)
 

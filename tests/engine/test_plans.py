@@ -115,3 +115,12 @@ async def test_a_plan_for_a_repeated_iri_does_not_serve_different_ones(given):
         query = "SELECT ?n ?a {{ <p/{}> :name ?n. <p/{}> :age ?a }}"
         assert statements(await ask.explain(query.format(1, 1))) == [("postgresql", "1")]
         assert await ask(query.format(1, 2)) == ["n1 2"]
+
+
+async def test_a_local_filter_still_narrows_a_bind_join(given):
+    rows = [(n, n) for n in range(3000)]
+    scores = Given("postgresql", "id:int v:int", rows, "p/{id}", {"score": "v"}, "id", name="scores")
+    query = 'SELECT ?v { ?s :name ?n; :score ?v FILTER(REPLACE(?n, "n", "x") = "x7") }'
+    async with given(people("mysql", 100), scores) as ask:
+        assert await ask(query) == ["7"]
+        assert "1 keys, 1 rows" in await ask.explain(query, analyze=True)

@@ -119,6 +119,9 @@ def _among_kind(x: Recipe, kind: str, choices: Sequence[Recipe]) -> Scalar | Non
         among = one_of(x.value, derive(_packed, TERM, kind, texts))
         return among if kind == IRI else s.or_(among, as_condition(first))
     value = typed(x)
+    if value is not None and not value.type.is_number and value.type != BOOL:
+        alike = [y for choice in choices if (y := typed(choice)) and y.type == value.type]
+        return one_of(value, derive(array, value.type, *alike)) if len(alike) == len(choices) else None
     if kind == xsd.INTEGER and is_exact(x.kind) and value is not None:
         return one_of(s.text(value), derive(_canonical_integers, TEXT, *(choice.value for choice in choices)))
     return None
