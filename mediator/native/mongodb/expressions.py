@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from mediator.native.mongodb import arithmetic, literals, ranges, values
-from mediator.native.mongodb.literals import DAY, LOCAL, converted, literal
+from mediator.native.mongodb.functions import FUNCTIONS
+from mediator.native.mongodb.literals import LOCAL, converted, literal
 from mediator.native.mongodb.scope import (
     BOOL,
     DATE,
@@ -32,13 +33,6 @@ from mediator.terms.types import TERM, TEXT
 _LARGEST_SCALAR = 400
 _LONGEST_LIST = 1000
 """An expression searches a list from its start."""
-_TIME_PARTS = {
-    "YEAR": "$year",
-    "MONTH": "$month",
-    "DAY": "$dayOfMonth",
-    "HOURS": "$hour",
-    "MINUTES": "$minute",
-}
 
 
 def value(scalar: Scalar, scope: Scope) -> Value:
@@ -221,69 +215,8 @@ def _to_number(op: Op, scope: Scope) -> Value:
     return literals.natural(found.labelled(op.name), scope)
 
 
-def _truth(op: Op, scope: Scope) -> Value:
-    found = scope.comparable(operand(op.args[0], scope))
-    if not found.kinds <= NUMBERS and found.kinds not in (STRING, BOOL):
-        raise UnsupportedError
-    false = "" if found.kinds == STRING else False if found.kinds == BOOL else 0
-    return strict({"$ne": [found.expression, false]}, BOOL, found)
-
-
-def _string(scalar: Scalar, scope: Scope) -> Value:
-    if (found := operand(scalar, scope)).kinds != STRING:
-        raise UnsupportedError
-    return scope.string(found)
-
-
-def _is_exact(found: tuple[str, bool] | None) -> bool:
-    return found is not None and found[1]
-
-
-def _pattern(found: tuple[str, bool]) -> str:
-    return found[0]
-
-
-def _search(op: Op, scope: Scope) -> Value:
-    found, (_, *rest) = _string(op.args[0], scope), op.args
-    if not all(s.is_fixed(x) and x.type == TEXT for x in rest):
-        raise UnsupportedError
-    if not observe(_is_exact, search := derive(ranges.search_pattern, NATIVE, op.name, *rest)):
-        raise UnsupportedError
-    test = {"input": found.expression, "regex": literal(derive(_pattern, NATIVE, search))}
-    return strict({"$regexMatch": test}, BOOL, found)
-
-
-def _length(op: Op, scope: Scope) -> Value:
-    found = _string(op.args[0], scope)
-    return strict({"$strLenCP": found.expression}, INT, found)
-
-
-def _change_case(op: Op, scope: Scope) -> Value:
-    scope.assume_form(found := _string(op.args[0], scope), r"[\x01-\x7f]*")
-    return strict({"$toLower" if op.name == "LCASE" else "$toUpper": found.expression}, STRING, found)
-
-
-def _is_modest(number: int) -> bool:
-    return 1 <= number < 2**30
-
-
-def _substring(op: Op, scope: Scope) -> Value:
-    found, (_, *bounds) = _string(op.args[0], scope), op.args
-    if not all(s.is_fixed(x) and x.type == types.INT and observe(_is_modest, x) for x in bounds):
-        raise UnsupportedError
-    start, *length = (value(x, scope).expression for x in bounds)
-    cut = {"$substrCP": [found.expression, {"$subtract": [start, 1]}, *(length or [2**30])]}
-    return strict(cut, STRING, found)
-
-
-def _part_of_time(op: Op, scope: Scope) -> Value:
-    found = operand(op.args[0], scope)
-    if found.kinds == DAY and op.name in ("YEAR", "MONTH", "DAY"):
-        found = converted(found, DATE)
-    elif found.kinds not in (DATE, LOCAL):
-        raise UnsupportedError
-    scope.assume_four_digit_year(found)
-    return found.then({_TIME_PARTS[op.name]: found.expression}, INT)
+def _function(op: Op, scope: Scope) -> Value:
+    return FUNCTIONS[op.name](op, operand(op.args[0], scope), scope)
 
 
 _FORMS: dict[str, Callable[[Op, Scope], Value]] = {
@@ -304,12 +237,7 @@ _FORMS: dict[str, Callable[[Op, Scope], Value]] = {
         "+ - * /": _calculate,
         "NEGATE ABS": _sign,
         f"{xsd.INTEGER} {xsd.DECIMAL} {xsd.DOUBLE}": _to_number,
-        "EBV": _truth,
-        "CONTAINS STRSTARTS STRENDS REGEX matches": _search,
-        "STRLEN": _length,
-        "LCASE UCASE": _change_case,
-        "SUBSTR": _substring,
-        " ".join(_TIME_PARTS): _part_of_time,
+        " ".join(FUNCTIONS): _function,
     }.items()
     for name in names.split()
 }
