@@ -39,8 +39,8 @@ the engine.
 
 - GTFS-Madrid's q6, q10 and q16 find nothing at scale 1. Neo4j's labels have a prefix, and the mapping
   follows.
-- Its xR2RML mapping gives other datatypes, and misspells the field of a stop's wheelchair access, so it has
-  a graph of its own, in which q7 and q12 find nothing either.
+- Its xR2RML mapping has mistakes in some templates and references. It runs unchanged and is judged by its own
+  graph, in which q3, q5, q7, q9, q12 and q13 find nothing either.
 - BSBM's 12 explore and 8 business intelligence templates use Chaloupka's mapping, with its column names in
   lower case for MongoDB and Neo4j. Each runs with up to three draws of parameters. Explore 4 and 10 find
   nothing in so little data, so they also run without the OFFSET and with another country.

@@ -34,13 +34,13 @@ STANDARDS = (
     Suite("SPARQL federation", "SPARQL endpoints", r"test_federation\.test_service\["),
     Suite("SPARQL protocol: queries", _RDF, r"test_w3c_protocol\.(?!.*/(bad_|bad_multiple_)?update)"),
     Suite("SPARQL updates refused (syntax and protocol)", "", r"test_w3c_(syntax|protocol)\."),
-    *(Suite("R2RML", name, rf"test_r2rml\..*\[.*{kind}") for kind, name in _SQL.items()),
+    *(Suite("R2RML", name, rf"test_r2rml\.test_case\[(?!legacy/).*{kind}") for kind, name in _SQL.items()),
     Suite("RML-Core", "JSON files", r"test_rml\.test_case\[core/"),
     *(
         Suite("Legacy RML", f"{kind} files", rf"test_rml\.test_case\[legacy/.*-{kind}")
         for kind in ("CSV", "JSON")
     ),
-    *(Suite("Legacy RML", name, rf"(?i)test_rml\w*\..*\[.*{kind}") for kind, name in _SQL.items()),
+    *(Suite("Legacy RML", name, rf"test_r2rml\.test_case\[legacy/.*-{name}") for kind, name in _SQL.items()),
 )
 
 PROJECTS = (
