@@ -138,12 +138,20 @@ def load_store(store, tables, folder, urls, cleanup):
             (f"UNWIND $rows AS row CREATE (n:{prefix}{x.name}) SET n = row", {"rows": _rows(x)})
             for x in tables
         )
-        servers.run(urls[store], *nodes)
-        return {
-            "kind": store,
-            "url": urls[store],
-            "keys": {prefix + name: key for name, key in keys.items()},
-        }, prefix
+        # Some keys are constraints and the others are configured, and some tables have indexes.
+        constrained = [x for x in tables if x.keyed and len(x.rows) % 3]
+        schema = [
+            f"CREATE CONSTRAINT FOR (n:{prefix}{x.name}) REQUIRE (n.{', n.'.join(keys[x.name][0])}) IS UNIQUE"
+            for x in constrained
+        ]
+        for table in (x for x in tables if len(x.rows) > 3 and len(x.rows) != 5):
+            for column in (x for x in table.columns if not (table in constrained and [x] == table.ids)):
+                name = f"{prefix}{table.name}{column.name}"
+                schema += [f"CREATE INDEX {name} FOR (n:{prefix}{table.name}) ON (n.{column.name})"]
+                schema += [f"CALL db.awaitIndex('{name}')"]
+        servers.run(urls[store], *schema, *nodes)
+        configured = {prefix + x.name: keys[x.name] for x in tables if x.keyed and x not in constrained}
+        return {"kind": store, "url": urls[store], "keys": configured}, prefix
     if store in ("sqlite", "duckdb"):
         with closing(
             (sqlite3 if store == "sqlite" else duckdb).connect(str(path := folder / f"data.{store}"))

@@ -1,8 +1,9 @@
 """Sort keys, grouping keys and aggregates as Cypher."""
 
-from dataclasses import replace
+from collections.abc import Callable
 
 from mediator.native.cypher import stored as t
+from mediator.native.cypher.literals import is_well_formed
 from mediator.native.cypher.scalars import Scope
 from mediator.native.cypher.values import (
     ENCODED,
@@ -56,10 +57,12 @@ def _is_escaped(scalar: Scalar) -> bool:
 
 def _key(scope: Scope, scalar: Scalar, *, tied: bool) -> str:
     """`tied` says that a later key orders equal values."""
-    if given := _given_datatype(scalar):
+    if (given := _given_datatype(scalar)) and not scope.literal(scalar).index:
         value, text = scope.literal(scalar), scope.value(given[1])
         if given[0] == xsd.DOUBLE:
             value = typed(f"toFloat({value.cypher})", t.FLOAT)
+        if is_well_formed(given[0], text.types):
+            return order_key(value)
         # Ill-formed literals come after all others, by their texts.
         well_formed = f"[k IN [{order_key(value)}] WHERE k IS NOT NULL | [0, k]][0]"
         return unless_null(text, f"coalesce({well_formed}, [1, {order_key(as_string(text))}])")
@@ -70,13 +73,13 @@ def _key(scope: Scope, scalar: Scalar, *, tied: bool) -> str:
     value = scope.literal(scalar)
     # An index's order is of use only for the bare property. Stored strings are compared as UTF-8.
     if value.index and (value.types == t.STRINGS or (value.types == t.NUMBERS and not tied)):
-        return value.cypher
+        return value.bare
     if value.index and value.types == t.NUMBERS and value.index.regular:
         scope.statement.rely_on(value.index, strict=True)
-        return value.cypher
+        return value.bare
     if value.index and value.types == {t.ZONED_DATETIME} and not tied:
-        return value.cypher
-    return order_key(value)
+        return value.bare
+    return order_key(scope.string(scalar) if scalar.type == TEXT else value if given else scope.value(scalar))
 
 
 def order_by(scope: Scope, keys: tuple[SortKey, ...]) -> str:
@@ -94,11 +97,14 @@ def _distinguishable(scope: Scope, scalar: Scalar) -> Value:
     return as_string(value) if scalar.type == TEXT and not is_one_family(value.types) else value
 
 
-def group_key(scope: Scope, scalar: Scalar, variable: str) -> tuple[str, Value]:
-    """What to group by, as the variable, and the scalar's value after that."""
-    value = _distinguishable(scope, scalar)
-    grouped = Value(from_identity(variable, value.types), value.types, present=value.present)
-    return identity(value), replace(grouped, stored=scope.value(scalar).stored)
+def group_key(scope: Scope, scalar: Scalar, named: Callable[[str], str]) -> Value:
+    """The scalar's value after grouping by what is passed to `named`, which gives it a variable."""
+    value = scope.unspelt(scalar)
+    stored = value.stored
+    if value.types != {t.FLOAT}:
+        value = _distinguishable(scope, scalar)
+    back = from_identity(named(identity(value)), value.types)
+    return Value(back, value.types, present=value.present, stored=stored, reading=value.reading)
 
 
 def _unguarded(scalar: Scalar) -> Scalar:
@@ -115,7 +121,8 @@ def _sum(scope: Scope, aggregate: Aggregate, argument: Scalar) -> Value:
         raise UnsupportedError
     if given and given[0] != xsd.DOUBLE and given[0] not in xsd.INTEGER_RANGES:
         raise UnsupportedError
-    number, whole = scope.literal(argument), scope.value(given[1] if given else argument)
+    number = scope.literal(argument) if given else scope.value(argument)
+    whole = scope.tested(given[1] if given else argument)
     if given and given[0] == xsd.DOUBLE:
         number = typed(f"toFloat({number.cypher})", t.FLOAT)
     low = switch(number, {t.INTEGER: f"{{v}} % {HIGH_UNIT}", t.FLOAT: "{v}"})
@@ -137,7 +144,7 @@ def aggregate_of(scope: Scope, aggregate: Aggregate) -> Value:
             counted = "DISTINCT " + identity(_distinguishable(scope, argument))
             return Value(f"count({counted})", frozenset({t.INTEGER}), present=True)
         case "COUNT":
-            return Value(f"count({scope.value(argument).cypher})", frozenset({t.INTEGER}), present=True)
+            return Value(f"count({scope.tested(argument).cypher})", frozenset({t.INTEGER}), present=True)
         case "SUM" | "AVG":
             return _sum(scope, aggregate, argument)
         case "SAMPLE":

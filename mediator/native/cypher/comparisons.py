@@ -29,11 +29,15 @@ if TYPE_CHECKING:
     from mediator.native.cypher.scalars import Scope
 
 _MIRRORED = {"<": ">", "<=": ">=", "=": "="}
+_NUMBER_IN_TEXT = (
+    "CASE WHEN {v} =~ '.*[EI].*' THEN toFloatOrNull(replace({v}, 'INF', 'Infinity')) "
+    "ELSE toIntegerOrNull({v}) END"
+)
 _OTHER_ZONE = {t.ZONED_DATETIME: t.LOCAL_DATETIME, t.LOCAL_DATETIME: t.ZONED_DATETIME}
 
 
 def _holds(scope: Scope, scalar: Scalar, wanted: Fixed, many: bool) -> str:
-    value, bind, type = scope.value(scalar), scope.statement.bind, scalar.type
+    value, bind, type = scope.sought(scalar), scope.statement.bind, scalar.type
     v, operator = value.cypher, "IN" if many else "="
     if type not in (TEXT, TERM):
         return f"{v} {operator} {bind(wanted) if many else scope.value(wanted).cypher}"
@@ -43,9 +47,18 @@ def _holds(scope: Scope, scalar: Scalar, wanted: Fixed, many: bool) -> str:
         return f"{test} AND {v} + '' {operator} {bind(wanted)}" if v.startswith("elementId(") else test
     if not scope.statement.manner.by_value:
         whole = lexical(value) if type == TEXT else f"{datatype(value)} + ' ' + {lexical(value)}"
-        return f"{whole} {operator} {bind(wanted)}"
-    test = f"{v} IN {bind(wanted, t.holders, type, value.types, many)}"
-    if value.types >= t.NUMBERS:
+        test = f"{whole} {operator} {bind(wanted)}"
+        if value.index and value.types == {t.ZONED_DATETIME}:
+            first, last = (bind(wanted, t.instant_bound, type, many, side) for side in (-1, 1))
+            test = f"{v} > {first} AND {v} < {last} AND {test}"
+        return test
+    if many or not (type == TERM or is_one_family(value.types)):
+        test = f"{value.bare} IN {bind(wanted, t.holders, type, value.types, many)}"
+    else:
+        test = f"{value.bare} = {bind(wanted, t.holder, type, value.types)}"
+    if value.types >= t.NUMBERS and not many:
+        test += f" AND ({v} IS :: FLOAT) = {bind(wanted, t.is_float, type)}"
+    elif value.types >= t.NUMBERS:
         floats = bind(wanted, t.holders, type, frozenset({t.FLOAT}), many)
         lone = bind(wanted, t.lone_floats, type, many)
         test += f" AND CASE WHEN {v} IS :: FLOAT THEN {v} IN {floats} ELSE NOT {v} IN {lone} END"
@@ -56,41 +69,30 @@ def _one_of(scope: Scope, op: Op, loose: bool) -> str:
     scalar, wanted = op.args
     assert isinstance(wanted, Const | Param)
     test = _holds(scope, scalar, wanted, op.name == "one_of")
-    return f"({test})" if loose else unless_null(scope.value(scalar), test)
-
-
-def is_joinable(value: Value) -> bool:
-    """Whether its index finds the rows that are the same as any other value."""
-    return bool(value.index and value.index.regular and value.index.types in (t.STRINGS, t.NUMBERS))
+    return f"({test})" if loose else unless_null(scope.value(scalar), f"coalesce({test}, false)")
 
 
 def _same(scope: Scope, op: Op, loose: bool) -> str:
     if s.is_fixed(op.args[1]):
         return _one_of(scope, op, loose)
-    a, b = map(scope.value, op.args)
-    type, types = op.args[0].type, a.types | b.types
-    if a.cypher == b.cypher:
-        return f"{a.cypher} IS NOT NULL" if loose else unless_null(a, "true")
-    by_text = type == TEXT and not is_one_family(types)
-    if not by_text and types.isdisjoint({t.FLOAT, t.ZONED_DATETIME}):
-        return f"{a.cypher} = {b.cypher}"
-    exact = f"{lexical(a)} = {lexical(b)}" if by_text else f"{identity(a)} = {identity(b)}"
-    if not loose:
-        return exact
-    seeks = []
-    for sought, other in ((a, b), (b, a)):
-        if not (sought.index and is_joinable(sought)):
-            continue
-        scope.statement.rely_on(sought.index, strict=True)
-        if not by_text:
-            alike = f"({a.cypher} IS :: FLOAT) = ({b.cypher} IS :: FLOAT)"
-            return f"{a.cypher} = {b.cypher}" + f" AND {alike}" * (sought.types == t.NUMBERS)
-        if sought.types == t.NUMBERS:
-            # 7.0E0 is found as 7, and the exact test then tells the two apart.
-            number = "CASE WHEN {v} =~ '.*[EI].*' THEN toFloatOrNull(replace({v}, 'INF', 'Infinity')) "
-            number += "ELSE toIntegerOrNull({v}) END"
-            seeks.append(f"{sought.cypher} = {switch(other, {t.STRING: number}, '{v}')}")
-    return " AND ".join([*seeks, exact])
+    # The part that is matched later is the one to look up.
+    ours, theirs = op.args if scope.is_later(*op.args) else op.args[::-1]
+    sought, other = scope.sought(ours), scope.value(theirs)
+    if not (loose and sought.index and sought.index.is_joinable):
+        return _equal(scope.value(ours), other, ours.type == TEXT)
+    if sought.types == t.STRINGS:
+        return f"{sought.cypher} = {lexical(other) if ours.type == TEXT else other.cypher}"
+    if other.types == {t.INTEGER}:
+        return f"{sought.bare} = {other.cypher} AND {sought.cypher} IS :: INTEGER"
+    scope.statement.rely_on(sought.index, strict=True)
+    key = switch(other, {t.STRING: _NUMBER_IN_TEXT}, "{v}") if ours.type == TEXT else other.cypher
+    return f"{sought.bare} = {key} AND {_equal(scope.value(ours), other, ours.type == TEXT)}"
+
+
+def _equal(a: Value, b: Value, as_texts: bool) -> str:
+    if as_texts and not is_one_family(a.types | b.types):
+        return f"{lexical(a)} = {lexical(b)}"
+    return f"{identity(a)} = {identity(b)}"
 
 
 def _unless_unknown(value: Value, test: str, loose: bool) -> str:
@@ -115,9 +117,9 @@ def _compare(scope: Scope, op: Op, loose: bool) -> str:
     if found is None or (found == "high" and operator != "="):
         raise UnsupportedError
     value, bind = scope.literal(scalar), scope.statement.bind
-    v = value.cypher
+    v = value.bare
 
-    def against(operator: str) -> str:
+    def against(operator: str, v: str = v) -> str:
         return f"{v} {operator} {bind(fixed, t.extreme, fixed.type, -1 if operator in ('<', '>=') else 1)}"
 
     if operator != "=":
@@ -128,6 +130,13 @@ def _compare(scope: Scope, op: Op, loose: bool) -> str:
             test = unless_null(value, f"coalesce({test}, false)")
     else:
         test = against("=")
+    stored = (
+        scope.indexed(scalar) if loose and s.args_of(scalar, "pack") and found in (t.FLOAT, "zero") else None
+    )
+    if stored and stored.types == t.NUMBERS and not value.index:
+        # Each number that is well-formed for the datatype is its own value, so the index finds them all.
+        bounds = (against(x, stored.bare) for x in ((">=", "<=") if operator == "=" else (operator,)))
+        test = f"({' AND '.join(bounds)} AND {test})"
     if _OTHER_ZONE.get(found) in value.types:
         before = f"{v} < {bind(fixed, t.across_zones, fixed.type, -1)}"
         after = f"{v} > {bind(fixed, t.across_zones, fixed.type, 1)}"
@@ -148,13 +157,12 @@ def _among(scope: Scope, op: Op, loose: bool) -> str:
     if not seen(t.are_comparands, numbers):
         raise UnsupportedError
     value = scope.literal(scalar)
-    choices = scope.statement.bind(numbers, t.comparands)
-    test = f"{value.cypher} IN {choices}"
-    if value.index and t.FLOAT in value.types:
-        if not value.index.regular:
-            raise UnsupportedError
+    v = value.cypher
+    # A seek for 0 misses -0.0.
+    if value.index and value.index.regular and value.index.types == t.NUMBERS:
         scope.statement.rely_on(value.index, strict=True)
-    return _unless_unknown(value, test, loose)
+        v = value.bare
+    return _unless_unknown(value, f"{v} IN {scope.statement.bind(numbers, t.comparands)}", loose)
 
 
 FORMS: dict[str, Callable[[Scope, Op, bool], str]] = {

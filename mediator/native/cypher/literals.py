@@ -1,8 +1,10 @@
 """The values of literals whose datatype a mapping gives, and which may be stored as strings."""
 
+from dataclasses import replace
+
 from mediator.native.cypher import stored as t
 from mediator.native.cypher.statement import Cause, Statement
-from mediator.native.cypher.values import Value, lexical, switch
+from mediator.native.cypher.values import Forms, Value, lexical, switch
 from mediator.native.query import UnsupportedError
 from mediator.terms import vocabulary as xsd
 
@@ -35,6 +37,14 @@ def _from_string(kind: str) -> tuple[dict[str, str], str | None]:
     return {r"{v} =~ '[+-]?\\d{1,18}'": "toInteger({v})"}, r"{v} =~ '[+-]?\\d+'"
 
 
+def _from_float(kind: str) -> tuple[dict[str, str], str | None]:
+    """Likewise for a float that is respelt. A large one's shortest decimal is not its value."""
+    small, finite = "abs({v}) < 9e15", "abs({v}) >= 9e15 AND abs({v}) < Inf"
+    if kind == xsd.DECIMAL:
+        return {small: "{v}"}, finite
+    return {f"{small} AND {{v}} = floor({{v}})": "toInteger({v})"}, finite
+
+
 _STORED_AS = {
     xsd.DOUBLE: t.NUMBERS,
     xsd.DECIMAL: frozenset({t.INTEGER}),
@@ -45,6 +55,12 @@ _STORED_AS = {
 """The types whose lexical forms are well-formed for a datatype."""
 
 
+def is_well_formed(kind: str, types: t.Types) -> bool:
+    """Whether each value of these types is the value of its literal of that datatype."""
+    is_bounded = xsd.INTEGER_RANGES.get(kind, (None, None)) != (None, None) and kind != xsd.XSD + "long"
+    return types <= _STORED_AS.get(kind, frozenset()) and not is_bounded
+
+
 def parsed(kind: str, text: Value, statement: Statement) -> Value:
     """The value, null if the literal is ill-formed. A number may be of the other numeric type."""
     if kind == xsd.BOOLEAN:
@@ -53,16 +69,18 @@ def parsed(kind: str, text: Value, statement: Statement) -> Value:
     if kind not in _STORED_AS:
         raise UnsupportedError
     types = _STORED_AS[kind]
-    value = text
+    value = replace(text, reading=None)
     if not text.types <= types:
-        forms: dict[str | tuple[str, ...], str] = {tuple(types): "{v}"}
-        if t.STRING in text.types:
-            arms, odd = _from_string(kind)
+        forms: Forms = {tuple(types): "{v}"}
+        others = {t.STRING: _from_string(kind)}
+        others |= {t.FLOAT: _from_float(kind)} if text.reading is t.Reading.DECIMAL else {}
+        for name in sorted(text.types & others.keys()):
+            arms, odd = others[name]
             if odd:
                 if not (text.stored and text.stored.plainly_spelt):
                     raise UnsupportedError
                 arms[odd] = statement.abort(Cause.ODD_SPELLING, text.stored, "{v}")
-            forms[t.STRING] = f"CASE {''.join(f'WHEN {test} THEN {x} ' for test, x in arms.items())}END"
+            forms[name] = f"CASE {''.join(f'WHEN {test} THEN {x} ' for test, x in arms.items())}END"
         value = Value(switch(text, forms), t.NUMBERS if kind == xsd.DECIMAL else types)
     limits = zip((">=", "<="), xsd.INTEGER_RANGES.get(kind, ()), strict=False)
     if tests := [f"i {sign} {x}" for sign, x in limits if x is not None and abs(x) < 2**62]:

@@ -1,192 +1,17 @@
 """The order in which a join's parts are matched. Cypher runs each once for every row of those before it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mediator.native.cypher import stored as t
-from mediator.native.cypher.tables import Index, PatternTable, Place
-from mediator.native.cypher.values import Origin
+from mediator.native.cypher.access import Origins, access, origins_of, with_implied
 from mediator.plan import nodes as n
 from mediator.plan import scalars as s
 from mediator.plan.estimates import Estimator
-from mediator.plan.scalars import Column, Op, Scalar
+from mediator.plan.scalars import Column, Scalar
 from mediator.plan.uniqueness import Equalities
 
-_USUAL_KEYS = 25
-_SEEK, _SUBQUERY = 2.0, 4.0
-"""Costs, in rows read."""
-_SHARE_IN_RANGE = 0.3
-_WORST_SLOWDOWN, _NEGLIGIBLE = 20, 20_000
-
-Origins = Mapping[Column, Origin]
-
-
-class Access(NamedTuple):
-    """What reading a node costs, for each row before it."""
-
-    rows: float
-    is_sought: bool
-    """Whether an index or a known element leads to its rows."""
-    overhead: float = 0.0
-
-
-def bare(scalar: Scalar) -> Scalar:
-    return (s.args_of(scalar, "text") or (scalar,))[0]
-
-
-def unhinted(conditions: Iterable[Scalar]) -> Iterator[Scalar]:
-    for condition in conditions:
-        yield from s.conjuncts((s.args_of(condition, "hint") or (condition,))[0])
-
-
-def places_of(scan: n.Scan) -> dict[Column, Place]:
-    places = scan.table.places if isinstance(scan.table, PatternTable) else {}
-    return {x: places[x.field.name] for x in scan.reads if x.field and x.field.name in places}
-
-
-def index_for(table: PatternTable, place: Place, present: Iterable[Place]) -> Index | None:
-    """A composite index holds only the elements that have all of its properties."""
-    names = {other.name for other in present if other.element == place.element}
-    return next((index for index in table.indexes(place) if names.issuperset(index.properties[1:])), None)
-
-
-def present_places(scan: n.Scan, conditions: Iterable[Scalar]) -> list[Place]:
-    present = s.present(c for c in conditions if not s.args_of(c, "hint"))
-    return [place for column, place in places_of(scan).items() if column in present]
-
-
-def is_key(origin: Origin) -> bool:
-    """Whether the value alone tells which element the variable holds."""
-    return origin.name is None or any({origin.name} in kind.keys for kind in origin.kinds)
-
-
-def origins_of(node: n.Node) -> dict[Column, Origin]:
-    """As the pipeline will know them."""
-    match node:
-        case n.Scan(PatternTable() as table):
-            return {
-                column: Origin((node, place.element), table.kinds[place.element], place.name)
-                for column, place in places_of(node).items()
-                if table.is_single(place)
-            }
-        case n.Group():
-            below = origins_of(node.input)
-            found = {x: below.get(key) for x, key in node.keys.items() if isinstance(key, Column)}
-            return {column: origin for column, origin in found.items() if origin and is_key(origin)}
-        case n.Binary():
-            return origins_of(node.left)
-    return {column: origin for child in node.passed for column, origin in origins_of(child).items()}
-
-
-def known_elements(scan: n.Scan, conditions: Iterable[Scalar], outer: Origins) -> dict[int, object]:
-    """The variable that already holds each element of the scan that a key of it ties to one."""
-    places = places_of(scan)
-    tied: dict[tuple[int, object], tuple[Origin, set[str | None]]] = {}
-    for pair in (tuple(map(bare, s.args_of(c, "same"))) for c in unhinted(conditions)):
-        for ours, theirs in (pair, pair[::-1]) if pair else ():
-            place = places.get(ours) if isinstance(ours, Column) else None
-            origin = outer.get(theirs) if isinstance(theirs, Column) else None
-            if place and origin and origin.name == place.name:
-                tied.setdefault((place.element, origin.variable), (origin, set()))[1].add(origin.name)
-    found = {}
-    for (element, variable), (origin, names) in tied.items():
-        assert isinstance(scan.table, PatternTable)
-        kinds = scan.table.kinds[element]
-        keys = (key for kind in kinds if kind in origin.kinds for key in kind.keys)
-        if kinds[0].element.is_node == origin.kinds[0].element.is_node and (
-            None in names or any(key <= names for key in keys)
-        ):
-            found[element] = variable
-    return found
-
-
-def _scan_access(scan: n.Scan, conditions: Sequence[Scalar], outer: Origins) -> Access:
-    table = scan.table
-    if not isinstance(table, PatternTable):
-        return Access(table.rows, False, _SUBQUERY)
-    if known := known_elements(scan, conditions, outer):
-        return Access(min(table.rows / max(1.0, min(x.count for x in table.kinds[at])) for at in known), True)
-    places, present = places_of(scan), present_places(scan, conditions)
-    best = Access(table.rows, False)
-    for condition in unhinted(conditions):
-        arguments = tuple(map(bare, condition.args)) if isinstance(condition, Op) else ()
-        for column, other in (arguments, arguments[::-1]) if len(arguments) == 2 else ():
-            if not isinstance(column, Column) or column not in places or other.columns & scan.columns:
-                continue
-            assert isinstance(condition, Op) and column.field
-            index = index_for(table, places[column], present)
-            is_joinable = index and index.regular and index.types in (t.STRINGS, t.NUMBERS)
-            if places[column].name is not None and not (is_joinable if other.columns else index):
-                continue
-            each = table.rows / max(1.0, column.field.distinct or 1.0)
-            found = None
-            if condition.name == "same" or (condition.name == "=" and not other.columns):
-                found = Access(each, True, _SEEK)
-            elif condition.name in ("one_of", "IN"):
-                found = Access(min(table.rows, each * _USUAL_KEYS), True, _SEEK)
-            elif condition.name in ("<", "<=", "STRSTARTS") and not other.columns:
-                found = Access(table.rows * _SHARE_IN_RANGE, False, _SEEK)
-            if found and (not found.is_sought, found.rows) < (not best.is_sought, best.rows):
-                best = found
-    return best
-
-
-def within(conditions: Iterable[Scalar], node: n.Node, part: n.Node) -> list[Scalar]:
-    """Those that need no column of the node but the part's."""
-    others = node.columns - part.columns
-    return [condition for condition in conditions if condition.columns.isdisjoint(others)]
-
-
-def in_terms_of(conditions: Iterable[Scalar], values: Mapping[Column, Scalar]) -> list[Scalar]:
-    return [x for condition in conditions for x in s.conjuncts(s.substitute(condition, values))]
-
-
-def on_keys(conditions: Iterable[Scalar], group: n.Group) -> list[Scalar]:
-    """Those that can be applied before grouping."""
-    return [c for c in conditions if c.columns & group.keys.keys() and c.columns.isdisjoint(group.aggregates)]
-
-
-def with_implied(conditions: Sequence[Scalar]) -> list[Scalar]:
-    """Adds, as hints, the equalities of keys that follow from those given: any may be the way in."""
-    equalities = Equalities(conditions)
-    given = {frozenset(pair) for c in conditions if (pair := s.args_of(c, "same"))}
-    classes = {id(members := equalities.members(x)): members for pair in given for x in pair}
-    pairs = (
-        pair
-        for members in classes.values()
-        for pair in combinations([x for x in members if isinstance(x, Column)], 2)
-    )
-    implied = sorted(
-        (pair for pair in pairs if frozenset(pair) not in given), key=lambda x: [y.serial for y in x]
-    )
-    return [*conditions, *(s.hint(s.same(*pair)) for pair in implied)]
-
-
-def access(node: n.Node, conditions: Sequence[Scalar], outer: Origins) -> Access:
-    """The conditions are over the node's columns and those of the rows before it."""
-    match node:
-        case n.Scan():
-            return _scan_access(node, conditions, outer)
-        case n.Filter() | n.Join():
-            parts, own = n.flatten(node)
-            every = with_implied([*own, *conditions])
-            found = (access(part, within(every, node, part), outer) for part in parts)
-            return min(found, key=lambda x: (not x.is_sought, x.rows), default=Access(1.0, True))
-        case n.Binary() | n.Extend():
-            return access(node.inputs[0], within(conditions, node, node.inputs[0]), outer)
-        case n.Union():
-            moved = ((x.input, dict(zip(node.header, x.values, strict=True))) for x in node.arms)
-            arms = [access(child, in_terms_of(conditions, values), outer) for child, values in moved]
-            overhead = sum(arm.overhead + _SUBQUERY for arm in arms)
-            return Access(sum(arm.rows for arm in arms), all(arm.is_sought for arm in arms), overhead)
-        case n.Group():
-            inner = access(node.input, in_terms_of(on_keys(conditions, node), node.keys), outer)
-        case n.Slice():
-            inner = access(node.input, [], {})
-        case _:
-            return Access(1.0, True)
-    return inner._replace(overhead=inner.overhead + _SUBQUERY)
+_SHARE_JOINED = 0.1
+_WORST_SLOWDOWN, _NEGLIGIBLE = 10, 5000
 
 
 class Step(NamedTuple):
@@ -198,51 +23,77 @@ class Step(NamedTuple):
     is_sought: bool
 
 
+def _share_kept(part: n.Node, conditions: Sequence[Scalar], estimator: Estimator) -> float:
+    """How many rows the part gives for each that it reads."""
+    own = [c for c in conditions if c.columns and c.columns <= part.columns]
+    return estimator.rows(n.select([part], own)) / max(1.0, access(part, own, {}, hinted=False).rows)
+
+
 def _steps(
-    first: n.Node, parts: Sequence[n.Node], conditions: Sequence[Scalar], outer: Origins, estimator: Estimator
+    first: n.Node, shares: dict[n.Node, float], conditions: Sequence[Scalar], outer: Origins
 ) -> Iterator[Step]:
     """The cheapest part each time, for one row from outside."""
-    left, pending, origins = list(parts), list(conditions), dict(outer)
-    done: list[n.Node] = []
-    applied: list[Scalar] = []
-    rows, columns = 1.0, frozenset[Column]().union(*(part.columns for part in parts))
+    left, pending, origins = list(shares), list(conditions), dict(outer)
+    rows, unknown = 1.0, frozenset[Column]().union(*(part.columns for part in left))
 
     def step(part: n.Node) -> Step:
-        unknown = columns.difference(part.columns, *(x.columns for x in done))
-        own = [c for c in pending if c.columns.isdisjoint(unknown)]
+        others = unknown - part.columns
+        own = [c for c in pending if c.columns.isdisjoint(others)]
         found = access(part, own, origins)
-        estimate = estimator.rows(
-            n.Join((*done, part), tuple(c for c in (*applied, *own) if c.columns <= columns))
-        )
-        after = max(1.0, min(estimate, rows * found.rows) if found.is_sought else estimate)
+        is_linked = not found.is_sought and any(not c.columns <= part.columns for c in own)
+        after = max(1.0, rows * found.rows * shares[part] * (_SHARE_JOINED if is_linked else 1.0))
         return Step(part, own, after, rows * (found.rows + found.overhead), found.is_sought)
 
-    while left:
-        best = min(map(step, left if done else [first]), key=lambda x: (not x.is_sought, x.rows, x.cost))
+    best = step(first)
+    while True:
         yield best
         left.remove(best.part)
-        done.append(best.part)
-        applied += best.conditions
+        if not left:
+            return
         pending = [c for c in pending if c not in best.conditions]
         origins |= origins_of(best.part)
-        rows = best.rows
+        rows, unknown = best.rows, unknown - best.part.columns
+        best = min(map(step, left), key=lambda x: (not x.is_sought, x.rows, x.cost))
 
 
-def is_nested_loop(steps: Sequence[Step]) -> bool:
+def is_nested_loop(steps: Sequence[Step], *, is_alone: bool) -> bool:
     """Whether a part is read whole for each of several rows, as the data is now or may become."""
-    is_one_row = True
     for step in steps:
-        if not (step.is_sought or is_one_row):
+        if not (step.is_sought or is_alone):
             return True
-        is_one_row = is_one_row and step.is_sought and step.rows <= 1
+        is_alone = is_alone and step.is_sought and step.rows <= 1
     return False
 
 
-def best_order(parts: Sequence[n.Node], conditions: Sequence[Scalar], outer: Origins) -> list[Step]:
-    estimator = Estimator(n.Join(tuple(parts), ()))
-    every = with_implied(conditions)
-    orders = [list(_steps(first, parts, every, outer, estimator)) for first in parts]
-    return min(orders, key=lambda steps: (is_nested_loop(steps), sum(step.cost for step in steps)))
+def best_order(
+    parts: Sequence[n.Node], conditions: Sequence[Scalar], outer: Origins, *, is_alone: bool
+) -> list[Step]:
+    """`is_alone` says that no rows come before."""
+    estimator, every = Estimator(n.Join(tuple(parts), ())), with_implied(conditions)
+    shares = {part: _share_kept(part, conditions, estimator) for part in parts}
+    orders = (list(_steps(first, shares, every, outer)) for first in parts)
+    best = min(orders, key=lambda x: (is_nested_loop(x, is_alone=is_alone), sum(step.cost for step in x)))
+    origins = {column: origin for part in parts for column, origin in origins_of(part).items()}
+    return list(_without_repeats(best, {**outer, **origins}))
+
+
+def _without_repeats(steps: Iterable[Step], origins: Origins) -> Iterator[Step]:
+    """Drops each equality that follows from earlier ones, unless it may tell that two elements are one."""
+
+    def ties_elements(pair: Sequence[Scalar]) -> bool:
+        a, b = (origins.get(x) if isinstance(x, Column) else None for x in pair)
+        return bool(a and b and a.name == b.name and (a.name is None or set(a.kinds) & set(b.kinds)))
+
+    applied: list[Scalar] = []
+    for step in steps:
+        kept = []
+        for condition in sorted(step.conditions, key=lambda c: len(c.columns)):
+            pair = s.args_of(condition, "same")
+            follows = pair and pair[0] != pair[1] and pair[1] in Equalities(applied).members(pair[0])
+            if not follows or ties_elements(pair):
+                kept.append(condition)
+                applied += [condition] if pair else []
+        yield step._replace(conditions=kept)
 
 
 def is_worthwhile(cost: float, rows: float, parts: Iterable[n.Node]) -> bool:

@@ -28,8 +28,9 @@ def unquote(name: str) -> str:
 def quote(name: str) -> str:
     if re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name):
         return name
-    # The server undoes \u escapes before it looks for the closing backtick.
-    return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"
+    # The server undoes \u escapes first. What is escaped here would be taken for the translator's own marks.
+    escaped = re.sub(r"[\\{$\x00-\x1f\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04X}", name)
+    return "`" + escaped.replace("`", "``") + "`"
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,11 @@ class Element:
     def written(self, variable: str) -> str:
         labels = ("|" if self.any_label else ":").join(map(quote, self.labels))
         return f"{variable}:{labels}" if labels else variable
+
+    def matching(self, variable: str) -> str:
+        """Binds the variable to each such element."""
+        inside = self.written(variable)
+        return f"MATCH ({inside})" if self.is_node else f"MATCH ()-[{inside}]->()"
 
 
 @dataclass(frozen=True)

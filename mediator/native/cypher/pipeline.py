@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from textwrap import indent
 from typing import NamedTuple
 
 from mediator.native.cypher import stored as t
+from mediator.native.cypher.patterns import OWN_VARIABLE
 from mediator.native.cypher.scalars import Scope
 from mediator.native.cypher.statement import Cause, Statement
 from mediator.native.cypher.stored import Types
-from mediator.native.cypher.values import Value, from_identity, identity, lexical
+from mediator.native.cypher.values import Value, from_identity, identity, lexical, respelt
 from mediator.native.query import UnsupportedError
 from mediator.plan import scalars as s
 from mediator.plan.scalars import Column, Op, Scalar
@@ -35,6 +38,10 @@ class Cut(NamedTuple):
     rows: float
 
 
+def subquery(opening: str, body: str) -> str:
+    return f"{opening} {{\n{indent(body, '  ')}\n}}"
+
+
 def inspected(scalar: Scalar) -> Iterator[Column]:
     """The columns of which it needs more than whether they have a value."""
     if isinstance(scalar, Column):
@@ -52,6 +59,8 @@ class Pipeline:
         self.values: dict[Column, Value] = dict(outer.values) if outer else {}
         self.imported: tuple[str, ...] = (*outer.imported, *outer.variables) if outer else ()
         self.variables: list[str] = []
+        self.is_eager: bool = bool(outer and outer.is_eager)
+        """Whether lists will have to be unwound, which is best done where their property is known."""
         self._sealed = 0
         self.cut: Cut | None = None
 
@@ -61,8 +70,8 @@ class Pipeline:
 
     @property
     def everything(self) -> str:
-        """For a WITH that drops no variable, and needs at least one."""
-        return "*" if self.imported or self.variables else f"true AS {self.declare()}"
+        """For a WITH that drops no variable, and needs at least one. Imported ones stay in any case."""
+        return "*" if self.variables else f"true AS {self.declare()}"
 
     def declare(self, letter: str = "v") -> str:
         self.variables.append(variable := self.statement.variable(letter))
@@ -71,12 +80,25 @@ class Pipeline:
     def add(self, head: str) -> None:
         self.clauses.append(Clause(head))
 
+    @contextmanager
+    def eagerly(self, is_eager: bool = True) -> Iterator[None]:
+        before, self.is_eager = self.is_eager, self.is_eager or is_eager
+        yield
+        self.is_eager = before
+
     def seal(self) -> None:
         """The clauses so far decide which rows a limit keeps, so their tests must stay as they are."""
         self._sealed = len(self.clauses)
 
     def mark_cut(self, rows: float) -> None:
         self.cut = Cut(len(self.clauses), tuple(self.variables), rows)
+
+    def call(self, body: str, returned: Sequence[str], opening: str = "CALL") -> None:
+        """Imports by name, since `(*)` misses the variables from outside an EXISTS."""
+        used = set(OWN_VARIABLE.findall(body))
+        known = (x for x in (*self.imported, *self.variables) if x in used)
+        self.add(subquery(f"{opening} ({', '.join(known)})", body))
+        self.variables += returned
 
     def text(self, *last: str) -> str:
         return "\n".join([*map(str, self.clauses), *last])
@@ -89,27 +111,22 @@ class Pipeline:
 
     def name(self, cypher: str) -> str:
         """A variable that holds the expression's value."""
-        start = "WITH *, " if self.imported or self.variables else "WITH "
+        start = "WITH *, " if self.variables else "WITH "
         self.add(f"{start}{cypher} AS {(variable := self.declare())}")
         return variable
 
     def define(self, column: Column, value: Value) -> None:
-        is_long = len(value.cypher) > _LONGEST_REPEATED
+        is_long = len(value.cypher) > _LONGEST_REPEATED or value.cypher.startswith("CASE")
         self.values[column] = replace(value, cypher=self.name(value.cypher)) if is_long else value
 
-    def checked(self, value: Value, types: Types, cause: Cause) -> Value:
-        """The stored value, which stops the statement if it is a list or of another type."""
+    def check(self, column: Column, types: Types, cause: Cause) -> None:
+        """Holds the property to one value of these types, for each column that reads it."""
+        value = self.values[column]
         assert value.stored
-        v = value.cypher
-        fits = f"NOT {v} IS :: LIST<ANY>!" if types == t.SCALARS else f"{v} IS :: {t.spelt(types)}"
-        abort = self.statement.abort(cause, value.stored, v)
-        variable = self.name(f"CASE WHEN {fits} THEN {v} ELSE {abort} END")
-        return replace(value, cypher=variable, types=types, pending=False, index=None)
-
-    def hoped(self, value: Value) -> Types | None:
-        """The types to which a hopeful statement holds the value."""
-        usual = value.stored.usual if value.stored and self.statement.manner.hopeful else None
-        return None if usual is None else usual or t.STRINGS
+        variable = self.name(self.statement.checked(value.cypher, value.stored, types, cause))
+        for other, read in self.values.items():
+            if read.pending and read.cypher == value.cypher:
+                self.values[other] = replace(read, cypher=variable, types=types, pending=False, index=None)
 
     def indexed(self, value: Value) -> Value:
         assert value.index
@@ -126,22 +143,24 @@ class Pipeline:
             if value.index:
                 self.values[column] = self.indexed(value)
                 self._simplify_presence(value)
-            elif types := self.hoped(value):
+            elif types := self.statement.hoped(value.stored):
                 self._simplify_presence(value)
-                self.values[column] = self.checked(value, types, Cause.UNSAMPLED_TYPE)
+                self.check(column, types, Cause.UNSAMPLED_TYPE)
             else:
                 self.values[column] = self._unwound(value, column)
 
     def _simplify_presence(self, value: Value) -> None:
         """What is known to be no list need only be tested for null, which is quicker."""
-        slow, quick = f"{value.cypher} <> []", f"{value.cypher} IS NOT NULL"
+        slow, quick = f"{value.bare} <> []", f"{value.bare} IS NOT NULL"
         for place, (head, where) in list(enumerate(self.clauses))[0 if value.index else self._sealed :]:
             self.clauses[place] = Clause(head, tuple(dict.fromkeys(quick if x == slow else x for x in where)))
 
     def _unwound(self, value: Value, column: Column) -> Value:
-        v, element = value.cypher, Value("x", t.SCALARS)
+        v, element = value.cypher, Value("x", t.SCALARS, reading=value.reading)
         # A stored list holds values of one type, whose texts differ where their terms do.
         may_mix = column.type == TEXT and not (value.stored and not value.stored.in_view)
+        if may_mix or value.reading is not t.Reading.DECIMAL:
+            element = respelt(element)
         key, back = (lexical(element), "k") if may_mix else (identity(element), from_identity("k", t.SCALARS))
         distinct = f"COLLECT {{ UNWIND {v} AS x WITH DISTINCT {key} AS k RETURN {back} }}"
         empty = "" if value.present else f" WHEN {v} = [] THEN [null]"
@@ -149,14 +168,14 @@ class Pipeline:
         self.add(f"UNWIND {cases} AS {(variable := self.declare())}")
         return replace(value, cypher=variable, pending=False)
 
+    def clauses_for(self, condition: Scalar) -> int:
+        values = (self.values[column] for column in inspected(condition))
+        return sum(value.pending and not value.index for value in values)
+
     def where(self, conditions: Iterable[Scalar]) -> None:
         """Those that need no clause go first, where the server can choose an index by them."""
 
-        def clauses_needed(condition: Scalar) -> int:
-            values = (self.values[column] for column in inspected(condition))
-            return sum(value.pending and not value.index for value in values)
-
-        for condition in sorted(conditions, key=clauses_needed):
+        for condition in sorted(conditions, key=lambda c: (self.clauses_for(c), bool(s.args_of(c, "bound")))):
             if hinted := s.args_of(condition, "hint"):
                 for part in s.conjuncts(hinted[0]):
                     self._try(part)
@@ -164,13 +183,19 @@ class Pipeline:
                 self._apply(condition)
 
     def _apply(self, condition: Scalar) -> None:
-        tested = s.args_of(condition, "bound")
-        if tested and isinstance(tested[0], Column) and self.values[tested[0]].present:
-            return
         self.settle(inspected(condition))
+        if (pair := s.args_of(condition, "same")) and len({self._read(x) or x for x in pair}) == 1:
+            condition = s.bound(pair[0])
+        tested = s.args_of(condition, "bound")
+        if condition == s.TRUE or any(isinstance(x, Column) and self.values[x].present for x in tested):
+            return
         self.require(self.scope.condition(condition))
         for column in condition.columns & s.present([condition]):
             self.values[column] = replace(self.values[column], present=True)
+
+    def _read(self, scalar: Scalar) -> object:
+        value = self.values[scalar] if isinstance(scalar, Column) else None
+        return value and (value.cypher, value.reading)
 
     def _try(self, condition: Scalar) -> None:
         before = list(self.clauses), dict(self.values), list(self.variables)

@@ -1,13 +1,25 @@
 """Scalars as Cypher."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from operator import getitem
 
 from mediator.native.cypher import comparisons
 from mediator.native.cypher import stored as t
-from mediator.native.cypher.literals import parsed
-from mediator.native.cypher.statement import Statement, seen
-from mediator.native.cypher.values import ENCODED, Value, as_string, datatype, switch, typed, unless_null
+from mediator.native.cypher.literals import is_well_formed, parsed
+from mediator.native.cypher.statement import Cause, Statement, seen
+from mediator.native.cypher.values import (
+    ENCODED,
+    UTC,
+    Forms,
+    Value,
+    as_string,
+    datatype,
+    respelt,
+    switch,
+    typed,
+    unless_null,
+)
 from mediator.native.query import UnsupportedError
 from mediator.plan import regexes
 from mediator.plan import scalars as s
@@ -56,12 +68,42 @@ class Scope:
     def carried(self, scalar: Scalar) -> Value:
         """A value that is only handed on, and so may be encoded."""
         if isinstance(scalar, Column):
-            return self._values[scalar]
+            value = self._values[scalar]
+            return value if value.pending else respelt(self._narrowed(value))
         if not isinstance(scalar, Op):
             return self._fixed(scalar)
         if scalar.name not in _FORMS or len((value := _FORMS[scalar.name](self, scalar)).cypher) > _LONGEST:
             raise UnsupportedError
         return value
+
+    def _narrowed(self, value: Value) -> Value:
+        """An index allows for integers and floats alike, but most forms are much shorter for one of them."""
+        hoped = self.statement.hoped(value.stored)
+        if not (value.index and value.stored and hoped and hoped < value.types):
+            return value
+        cypher = self.statement.checked(value.cypher, value.stored, hoped, Cause.UNSAMPLED_TYPE)
+        return replace(value, cypher=cypher, types=hoped, index=None, origin=None)
+
+    def unspelt(self, scalar: Scalar) -> Value:
+        """Like `value`, but a float that stands for a decimal is still a float."""
+        value = self._values[scalar] if isinstance(scalar, Column) else None
+        return self._narrowed(value) if value and value.reading is t.Reading.DECIMAL else self.value(scalar)
+
+    def sought(self, scalar: Scalar) -> Value:
+        """Like `value`, but as its index knows it, if it has one."""
+        column = (s.args_of(scalar, "text") or (scalar,))[0]
+        value = respelt(self._values[column]) if isinstance(column, Column) else None
+        return value if value and value.index else self.value(scalar)
+
+    def is_later(self, a: Scalar, b: Scalar) -> bool:
+        """Whether the first needs a column that was made after all that the second needs."""
+        made = [column in a.columns for column in self._values if column in a.columns | b.columns]
+        return made[-1:] == [True]
+
+    def indexed(self, scalar: Scalar) -> Value | None:
+        """The indexed property from which a literal of a mapping's datatype is made."""
+        text = (s.args_of(scalar, "pack") or (scalar,))[-1]
+        return value if isinstance(text, Column) and (value := self._values[text]).index else None
 
     def value(self, scalar: Scalar) -> Value:
         if (value := self.carried(scalar)).types & ENCODED:
@@ -81,8 +123,12 @@ class Scope:
         """The value that SPARQL's operators see, null if the literal is ill-formed."""
         match s.args_of(scalar, "pack"):
             case (Const(value=kind), text) if kind != xsd.STRING:
-                return parsed(kind, self.value(text), self.statement)
-        return self.string(scalar) if scalar.type == TEXT else self.value(scalar)
+                whole = self.indexed(scalar)
+                if whole and is_well_formed(kind, whole.types):
+                    return respelt(whole)
+                return parsed(kind, self.unspelt(text), self.statement)
+        value = self.sought(scalar)
+        return value if scalar.type != TEXT or value.types == t.STRINGS else self.string(scalar)
 
     def condition(self, scalar: Scalar) -> str:
         """True where the scalar is. Elsewhere it may be false for null, or null for false."""
@@ -90,11 +136,15 @@ class Scope:
             return "(" + f" {scalar.name.upper()} ".join(map(self.condition, scalar.args)) + ")"
         if isinstance(scalar, Op) and scalar.name in comparisons.FORMS:
             return comparisons.FORMS[scalar.name](self, scalar, True)
-        if (tested := s.args_of(scalar, "bound")) and (value := self.carried(tested[0])).pending:
-            return f"{value.cypher} <> []"
-        if tested:
-            return self.value(scalar).cypher.removeprefix("(").removesuffix(")")
+        if tested := s.args_of(scalar, "bound"):
+            value = self.tested(tested[0])
+            return f"{value.bare} <> []" if value.pending else f"{value.bare} IS NOT NULL"
         return self.value(scalar).cypher
+
+    def tested(self, scalar: Scalar) -> Value:
+        """Something that is null, or an empty list, where the scalar is null."""
+        value = self._values[scalar] if isinstance(scalar, Column) else None
+        return value if value and not value.types & ENCODED else self.value(scalar)
 
     def _fixed(self, fixed: Const | Param) -> Value:
         if s.is_null(fixed):
@@ -113,7 +163,7 @@ def _connective(scope: Scope, op: Op) -> Value:
 
 
 def _bound(scope: Scope, op: Op) -> Value:
-    value = scope.value(op.args[0])
+    value = scope.tested(op.args[0])
     return boolean(
         f"coalesce({value.cypher} <> [], false)" if value.pending else f"{value.cypher} IS NOT NULL"
     )
@@ -198,9 +248,9 @@ def _time_part(scope: Scope, op: Op) -> Value:
         raise UnsupportedError
     part = _TIME_PARTS[op.name]
     own = (t.DATE,) if op.name in ("YEAR", "MONTH", "DAY") else (t.LOCAL_TIME, t.ZONED_TIME)
-    forms: dict[str | tuple[str, ...], str] = {
+    forms: Forms = {
         (*own, t.LOCAL_DATETIME): f"{{v}}.{part}",
-        t.ZONED_DATETIME: f"datetime({{datetime: {{v}}, timezone: 'Z'}}).{part}",
+        t.ZONED_DATETIME: f"({UTC}).{part}",
     }
     return typed(switch(scope.value(op.args[0]), forms), t.INTEGER)
 
@@ -215,12 +265,26 @@ def _of_term(form: Callable[[Value], str], type: str) -> Callable[[Scope, Op], V
 
 
 def _truth(value: Value) -> str:
-    forms: dict[str | tuple[str, ...], str] = {
+    forms: Forms = {
         t.BOOLEAN: "{v}",
         t.STRING: "({v} <> '')",
         (t.INTEGER, t.FLOAT): "({v} <> 0 AND {v} = {v})",
     }
     return switch(value, forms)
+
+
+def _to_double(scope: Scope, op: Op) -> Value:
+    (argument,) = op.args
+    if argument.type not in (TEXT, TERM, INT):
+        raise UnsupportedError
+    value = scope.unspelt(argument)
+    trimmed = typed(r"btrim({v}, ' \t\r\n')", t.STRING)
+    forms: Forms = {
+        t.STRING: parsed(xsd.DOUBLE, trimmed, scope.statement).cypher,
+        (t.INTEGER, t.FLOAT): "(toFloat({v}) + 0.0)" if argument.type == TEXT else "toFloat({v})",
+        t.BOOLEAN: "null" if argument.type == TEXT else "toFloat(toInteger({v}))",
+    }
+    return typed(switch(value, forms), t.FLOAT)
 
 
 def _comparison(scope: Scope, op: Op) -> Value:
@@ -249,6 +313,7 @@ _FORMS: dict[str, Callable[[Scope, Op], Value]] = {
     **dict.fromkeys(_OF_STRING, _of_string),
     **dict.fromkeys(_TIME_PARTS, _time_part),
     "REGEX": _regex,
+    xsd.DOUBLE: _to_double,
     "SUBSTR": _substring,
     "EBV": _of_term(_truth, t.BOOLEAN),
     "DATATYPE": _of_term(datatype, t.STRING),

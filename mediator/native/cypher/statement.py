@@ -52,18 +52,22 @@ def probes(index: Index, *, strict: bool) -> list[str]:
 
     An index keeps the values of a type together, with lists first and numbers last, so its ends tell all.
     """
-    element = index.element.written("x")
     first, *rest = (f"x.{quote(name)}" for name in index.properties)
-    start = f"MATCH {f'({element})' if index.element.is_node else f'()-[{element}]->()'} WHERE "
-    start += "".join(f"{other} IS NOT NULL AND " for other in rest)
-    end = f"{start}{first} IS NOT NULL WITH {first} AS v ORDER BY v{{}} LIMIT 1 WHERE "
+    earlier = {f"x.{quote(name)}": parameter for name, parameter in index.within}
+    tests = [*map(" = ".join, earlier.items()), *(f"{other} IS NOT NULL" for other in rest)]
+    start = f"{index.element.matching('x')} WHERE {''.join(f'{test} AND ' for test in tests)}{first}"
+
+    def end(way: str, test: str) -> str:
+        order = ", ".join(key + way for key in (*earlier, "v"))
+        return f"{start} IS NOT NULL WITH {first} AS v ORDER BY {order} LIMIT 1 WHERE {test}"
+
     foreign = "v IS :: LIST<ANY>" if index.types == t.SCALARS else f"NOT v IS :: {t.spelt(index.types)}"
-    found = [end.replace("{}", "") + foreign]
+    found = [end("", foreign)]
     if index.types not in (t.SCALARS, t.NUMBERS):
-        found.append(end.replace("{}", " DESC") + foreign)
+        found.append(end(" DESC", foreign))
     if strict and index.types == t.NUMBERS:
-        found.append(end.replace("{}", " DESC") + "v <> v")
-        found.append(f"{start}{first} = toFloat('-0.0') WITH {first} AS v LIMIT 1 WHERE toString(v) = '-0.0'")
+        found.append(end(" DESC", "v <> v"))
+        found.append(f"{start} = toFloat('-0.0') WITH {first} AS v LIMIT 1 WHERE toString(v) = '-0.0'")
     return found
 
 
@@ -101,6 +105,16 @@ class Statement:
 
     def rely_on(self, index: Index, *, strict: bool = False) -> None:
         self.guards[index] = strict or self.guards.get(index, False)
+
+    def hoped(self, stored: Property | None) -> t.Types | None:
+        """The types to which a hopeful statement holds a property."""
+        usual = stored.usual if stored and self.manner.hopeful else None
+        return None if usual is None else usual or t.STRINGS
+
+    def checked(self, value: str, stored: Property, types: t.Types, cause: Cause) -> str:
+        """The stored value, which stops the statement if it is a list or of another type."""
+        fits = f"NOT {value} IS :: LIST<ANY>!" if types == t.SCALARS else f"{value} IS :: {t.spelt(types)}"
+        return f"CASE WHEN {fits} THEN {value} ELSE {self.abort(cause, stored, value)} END"
 
     def abort(self, cause: Cause, stored: Property, value: str) -> str:
         """Cypher has no way to raise an error, but quotes a text that it fails to parse."""

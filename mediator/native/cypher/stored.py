@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
+from enum import Enum
 from typing import Any, TypeAlias
 
 from mediator.sparql.functions import to_python
@@ -38,15 +39,26 @@ NUMBERS: Types = frozenset({INTEGER, FLOAT})
 CRS = "http://spatialreference.org/ref/sr-org/"
 """Where Neo4j's Cartesian systems are defined."""
 
-_READ_AS = {STRING: raw.TEXT, INTEGER: raw.INT, FLOAT: raw.DOUBLE, BOOLEAN: raw.BOOL, DATE: raw.DATE}
+_READ_AS = {INTEGER: raw.INT, FLOAT: raw.DOUBLE, BOOLEAN: raw.BOOL, DATE: raw.DATE}
+_READ_AS |= {LOCAL_DATETIME: raw.TIMESTAMP, LOCAL_TIME: raw.TIME}
 # Texts of values that `=` does not find: NaN, zeros of either sign, an instant in another zone, and so on.
-_CLOCK = r"[-+0-9]*T?[0-9]{2}:[0-9]{2}:[0-9]{2}[-+:.0-9Z]*"
+_FAR_DAY = r"(?:-[0-9]{4,}|[0-9]{5,}|0000)-[0-9]{2}-[0-9]{2}"
+_CLOCK = "[0-9]{2}:[0-9]{2}:[0-9]{2}"
 _ELUSIVE = {
     FLOAT: r"NaN|0\.0E0",
-    DATE: r"(?:-[0-9]{4,}|[0-9]{5,}|0000)-[0-9]{2}-[0-9]{2}",
-    **dict.fromkeys((ZONED_DATETIME, LOCAL_DATETIME, ZONED_TIME, LOCAL_TIME), _CLOCK),
+    DATE: _FAR_DAY,
+    LOCAL_DATETIME: rf"{_FAR_DAY}T.*|[-0-9]+T{_CLOCK}\.[0-9]{{7,9}}",
+    LOCAL_TIME: rf"{_CLOCK}\.[0-9]{{7,9}}",
+    ZONED_DATETIME: f"[-0-9]+T{_CLOCK}[.0-9]*Z",
+    ZONED_TIME: f"{_CLOCK}[.0-9]*[-+Z].*",
     DURATION: "-?P[0-9T][0-9YMDTHS.]+",
     POINT: "(?:<.*> )?POINT .*",
+}
+# Spares a bind join's thousands of keys the parsers that would refuse them.
+_LOOKS_LIKE = {
+    FLOAT: re.compile("[EI]").search,
+    DATE: re.compile("[0-9]{4}-").match,
+    **dict.fromkeys((LOCAL_DATETIME, LOCAL_TIME), re.compile(":").search),
 }
 _EXACT_IN_A_DOUBLE = 2**53
 DOUBLE_DIGITS = 15
@@ -56,8 +68,27 @@ _UNKNOWN_ZONE = timedelta(hours=14)
 _FINE_SECONDS = re.compile(r"\.[0-9]{7}")
 
 
+class Reading(Enum):
+    """How values are respelt for the datatype that a mapping gives them."""
+
+    DECIMAL = "a float without an exponent"
+    DAY = "a date and time as its day"
+    MOMENT = "a date as its midnight"
+
+
+READINGS = {
+    **dict.fromkeys((xsd.DECIMAL, *xsd.INTEGER_RANGES), Reading.DECIMAL),
+    xsd.DATE: Reading.DAY,
+    xsd.DATE_TIME: Reading.MOMENT,
+}
+
+
 def spelt(types: Iterable[str]) -> str:
     return " | ".join(name for name in DATATYPES if name in types)
+
+
+def may_start_number(start: str) -> bool:
+    return start[0] in "-0123456789" or "INF".startswith(start) or "NaN".startswith(start)
 
 
 class ElusiveError(Exception):
@@ -78,10 +109,18 @@ def holders(wanted: Any, type: raw.Type, types: Types, many: bool) -> list[Any]:
         if name == STRING:
             found += texts
         elif name in _READ_AS:
-            # A double's text has an E, unless it is INF, and so no key of another kind pays for the parsing.
-            likely = (text for text in texts if "E" in text or "I" in text) if name == FLOAT else texts
+            likely = filter(_LOOKS_LIKE[name], texts) if name in _LOOKS_LIKE else texts
             found += (x for text in likely if (x := parse_canonical(text, _READ_AS[name])) is not None)
     return found
+
+
+def holder(wanted: str, type: raw.Type, types: Types) -> Any:
+    """Of types in which a text is that of one value at most."""
+    return next(iter(holders(wanted, type, types, False)), None)
+
+
+def is_float(wanted: str, type: raw.Type) -> bool:
+    return bool(holders(wanted, type, frozenset({FLOAT}), False))
 
 
 def lone_floats(wanted: Any, type: raw.Type, many: bool) -> list[float]:
@@ -89,6 +128,21 @@ def lone_floats(wanted: Any, type: raw.Type, many: bool) -> list[float]:
     floats = holders(wanted, type, frozenset({FLOAT}), many)
     integers = set(holders(wanted, type, frozenset({INTEGER}), many)) if floats else set()
     return [number for number in floats if number not in integers]
+
+
+def instant_bound(wanted: Any, type: raw.Type, many: bool, side: int) -> datetime | None:
+    """An instant before (-1) or after (1) all that have the texts or terms."""
+    texts = (
+        item.rpartition(" ")[2] if type == raw.TERM else item for item in (wanted if many else (wanted,))
+    )
+    seconds = (parse_canonical(text[:19] + "Z", raw.INSTANT) for text in texts)
+    moments = [moment for moment in seconds if isinstance(moment, datetime)]
+    if not moments:
+        return None
+    try:
+        return (max if side > 0 else min)(moments) + timedelta(seconds=2 * side)
+    except OverflowError:
+        return (datetime.max if side > 0 else datetime.min).replace(tzinfo=timezone(-side * _WIDEST_OFFSET))
 
 
 def _term(value: Any, type: raw.Type) -> Term:

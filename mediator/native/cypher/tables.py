@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, product
 from typing import NamedTuple
 
 from mediator.errors import MappingError, suggest
 from mediator.native.cypher.patterns import NAME, Element, Pattern, quote, unquote
-from mediator.native.cypher.stored import Types
+from mediator.native.cypher.stored import NUMBERS, READINGS, STRINGS, Reading, Types
 from mediator.plan.catalogue import Field, Table
+from mediator.plan.scalars import Column, Scalar
 from mediator.terms.types import TERM, TEXT
 
 IDENTITY = "#"
-"""As a reference, the row's identity. As the name of a property, the element's id."""
+"""The reference for the row's identity."""
 _QUALIFIED = re.compile(rf"({NAME})\.(.+)", re.DOTALL)
 _ELEMENT_ID = re.compile(rf"elementId\(\s*({NAME})?\s*\)", re.IGNORECASE)
 _MOST_KEYS = 64
@@ -48,6 +49,34 @@ class Index:
     """Of the first property: numbers, one other type, or all."""
     regular: bool
     """Whether it holds neither NaN nor -0.0, for which Cypher's equality and order are not SPARQL's."""
+
+    within: tuple[tuple[str, str], ...] = ()
+    """Where it stands for a part of a composite index, each earlier property and its parameter."""
+
+    @property
+    def is_joinable(self) -> bool:
+        """Whether it finds the values that are the same as any other."""
+        return self.regular and self.types in (STRINGS, NUMBERS)
+
+
+@dataclass(frozen=True, slots=True)
+class GraphField(Field):
+    index: Index | None = None
+    """On just this property."""
+    reading: Reading | None = None
+
+
+def reading_of(scalar: Scalar) -> Reading | None:
+    return (
+        scalar.field.reading if isinstance(scalar, Column) and isinstance(scalar.field, GraphField) else None
+    )
+
+
+def _respelt(found: Field, datatype: str) -> Field:
+    """It has a name of its own, since respelling may make a key's values equal."""
+    if not isinstance(found, GraphField) or not (reading := READINGS.get(datatype)):
+        return found
+    return replace(found, name=f"{found.name} as {reading.name}", index=None, reading=reading)
 
 
 @dataclass(eq=False)
@@ -90,7 +119,7 @@ class PatternTable(Table):
         self.kinds = kinds
         self.rows = rows
         self.places: dict[str, Place] = {}
-        """By the name of each field but the identity of several elements."""
+        """By each field's `native`."""
         self._single: set[Place] = set()
         choices = (
             [[self.name_of(Place(at, x)) for x in key] for key in self.keys_of(at)] for at in pattern.identity
@@ -117,7 +146,7 @@ class PatternTable(Table):
     def resolve(self, reference: str) -> Place | None:
         """None for the identity of several elements."""
         pattern = self.pattern
-        if reference == IDENTITY:
+        if reference == IDENTITY or (_ELEMENT_ID.fullmatch(reference) and reference.endswith("()")):
             return Place(pattern.identity[0], None) if len(pattern.identity) == 1 else None
         if pattern.aliases:
             reference = dict(pattern.aliases)[known_column(reference, dict(pattern.aliases))]
@@ -153,6 +182,12 @@ class PatternTable(Table):
         )
         return sorted(found, key=lambda index: len(index.properties))
 
+    def _distinct(self, place: Place) -> float:
+        """What the sample lacks is rare, or came later, and so is taken to tell many rows apart."""
+        kinds, found = self.kinds[place.element], self.stored(place).distinct
+        is_key = frozenset([place.name]) in self.keys_of(place.element)
+        return max(1.0, found if found and not is_key else min(kind.count for kind in kinds))
+
     def is_single(self, place: Place) -> bool:
         return place in self._single or any(place.name in key for key in self.keys_of(place.element))
 
@@ -161,14 +196,21 @@ class PatternTable(Table):
             return Field(IDENTITY, TEXT, nullable=False, distinct=self.rows)
         if place.name is None:
             distinct = min(self.rows, *(kind.count for kind in self.kinds[place.element]))
-            return Field(self.name_of(place), TEXT, nullable=False, indexed=True, distinct=distinct)
-        return Field(
-            self.name_of(place),
+            name = self.name_of(place)
+            return Field(name, TEXT, nullable=False, indexed=True, distinct=distinct, native=name)
+        indexes = self.indexes(place)
+        return GraphField(
+            name := self.name_of(place),
             TEXT if as_text else TERM,
             many=not self.is_single(place),
-            indexed=bool(self.indexes(place)),
-            distinct=min(self.rows, self.stored(place).distinct or 1.0),
+            indexed=bool(indexes),
+            distinct=min(self.rows, self._distinct(place)),
+            native=name,
+            index=next((index for index in indexes if len(index.properties) == 1), None),
         )
+
+    def field_for(self, reference: str, datatype: str) -> Field:
+        return _respelt(self.field(reference, True), datatype)
 
 
 def known_column(reference: str, columns: Mapping[str, object]) -> str:
@@ -195,4 +237,7 @@ class ViewTable(Table):
         else:
             name = quote(known_column(reference, self._columns))
         self.properties.setdefault(name, Property("query", name, usual=None, in_view=True))
-        return Field(name, TEXT if as_text else TERM, many=True)
+        return GraphField(name, TEXT if as_text else TERM, many=True, native=name)
+
+    def field_for(self, reference: str, datatype: str) -> Field:
+        return _respelt(self.field(reference, True), datatype)

@@ -6,11 +6,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from mediator.native.cypher import ordering
-from mediator.native.cypher.matching import subquery
+from mediator.native.cypher.access import access
+from mediator.native.cypher.narrowing import narrowed
 from mediator.native.cypher.patterns import OWN_VARIABLE
-from mediator.native.cypher.pipeline import Pipeline
+from mediator.native.cypher.pipeline import Pipeline, subquery
 from mediator.native.cypher.statement import Cause, Manner, Parameter, Statement, Surprise, probes
+from mediator.native.cypher.stored import Reading
 from mediator.native.cypher.tables import Index, Property
 from mediator.native.cypher.values import ENCODED, Value
 from mediator.native.cypher.writer import arms, either, write
@@ -33,6 +34,7 @@ class Output:
     """Whether a list stands for a row for each distinct element."""
     encoded: bool
     stored: Property | None
+    reading: Reading | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +71,8 @@ class CypherQuery:
 class CypherTranslator:
     def supports(self, node: n.Node) -> bool:
         try:
-            write(Pipeline(Statement(_CAREFUL, choosy=True)), node)
+            statement = Statement(_CAREFUL, choosy=True)
+            write(Pipeline(statement), narrowed(node, statement, {}))
         except UnsupportedError:
             return False
         return True
@@ -93,31 +96,28 @@ def _collected(pipeline: Pipeline, values: Sequence[Value], node: n.Node) -> tup
     if not pipeline.statement.manner.collected:
         return "", pipeline.text(f"RETURN [[{', '.join(value.cypher for value in values)}]] AS rows")
     rows, cut = Estimator(node).rows(node), pipeline.cut
-    start = ordering.access(node, [], {})
+    start = access(node, [], {})
     if not cut or max(cut.rows, rows * min(1.0, start.rows / max(cut.rows, 1.0))) < _MANY_ROWS:
         return pipeline.text(_chunks(values)), ""
     rest = "\n".join([*map(str, pipeline.clauses[cut.clauses :]), _chunks(values)])
     used = set(OWN_VARIABLE.findall(rest))
     kept = [variable for variable in cut.variables if variable in used] or list(cut.variables[:1])
     size = max(1, min(CHUNK_ROWS, int(CHUNK_ROWS * cut.rows / rows)))
-    if len(kept) == 1:
-        held, opened = kept[0], f"UNWIND found[page..page + {size}] AS {kept[0]}"
-        held = held if held[0] != "v" and f"AS {held}" not in pipeline.text() else ""
-    if len(kept) != 1 or not held:
-        held = f"[{', '.join(kept)}]"
-        named = ", ".join(f"row[{place}] AS {variable}" for place, variable in enumerate(kept))
-        opened = f"UNWIND found[page..page + {size}] AS row WITH {named}"
-    first = [*map(str, pipeline.clauses[: cut.clauses]), f"WITH collect({held}) AS found"]
-    pages = f"UNWIND range(0, size(found) - 1, {size}) AS page"
-    return "\n".join(first), "\n".join(
-        [pages, subquery("CALL (found, page)", f"{opened}\n{rest}"), "RETURN rows"]
-    )
+    first = "\n".join(map(str, pipeline.clauses[: cut.clauses]))
+    held, opened = f"[{', '.join(kept)}]", ", ".join(f"row[{at}] AS {x}" for at, x in enumerate(kept))
+    opened = f"row WITH {opened}"
+    # One that a MATCH made is never null, which `collect` would drop, and alone it takes less memory.
+    if len(kept) == 1 and not re.search(rf"AS {kept[0]}\b", first):
+        held = opened = kept[0]
+    page = subquery("CALL (found, page)", f"UNWIND found[page..page + {size}] AS {opened}\n{rest}")
+    pages = f"UNWIND range(0, size(found) - 1, {size}) AS page\n{page}\nRETURN rows"
+    return f"{first}\nWITH collect({held}) AS found", pages
 
 
 def _statement(node: n.Node, columns: tuple[Column, ...], manner: Manner) -> Cypher | None:
     """None if it is hopeful, and could be disappointed after sending rows."""
     statement = Statement(manner)
-    pipeline = Pipeline(statement)
+    pipeline, node = Pipeline(statement), narrowed(node, statement, {})
     if type(node) is n.Union and Estimator(node).rows(node) >= _MANY_ROWS and set(columns) <= node.columns:
         columns = (*columns, *(x for x in node.header if x not in columns))
         places = [node.header.index(column) for column in columns]
@@ -147,7 +147,7 @@ def _statement(node: n.Node, columns: tuple[Column, ...], manner: Manner) -> Cyp
         statement.completed(text),
         {name: parameter for parameter, name in statement.parameters.items() if name in used},
         tuple(
-            Output(column.type, value.pending, bool(value.types & ENCODED), value.stored)
+            Output(column.type, value.pending, bool(value.types & ENCODED), value.stored, value.reading)
             for column, value in zip(columns, values, strict=True)
         ),
         tuple(statement.guards),

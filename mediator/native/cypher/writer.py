@@ -1,16 +1,17 @@
 """Plan nodes as clauses. A node is written for each row that the pipeline has, under conditions on both."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from mediator.native.cypher import ordering
 from mediator.native.cypher import stored as t
+from mediator.native.cypher.access import access, in_terms_of, is_key, on_keys, within
 from mediator.native.cypher.aggregates import aggregate_of, group_key, order_by
-from mediator.native.cypher.matching import match, origins_in, subquery
-from mediator.native.cypher.patterns import OWN_VARIABLE, quote
-from mediator.native.cypher.pipeline import Pipeline, inspected
-from mediator.native.cypher.values import Value, unless_null
+from mediator.native.cypher.matching import match, origins_in
+from mediator.native.cypher.patterns import OWN_VARIABLE
+from mediator.native.cypher.pipeline import Pipeline, inspected, subquery
+from mediator.native.cypher.values import Value, property_of, unless_null
 from mediator.native.query import UnsupportedError
 from mediator.plan import nodes as n
 from mediator.plan import scalars as s
@@ -28,19 +29,18 @@ def write(pipeline: Pipeline, node: n.Node, conditions: Sequence[Scalar] = ()) -
         case n.Scan():
             match(pipeline, node, conditions)
             if is_first:
-                pipeline.mark_cut(ordering.access(node, conditions, {}).rows)
+                pipeline.mark_cut(access(node, conditions, {}).rows)
         case n.Filter() | n.Join():
             _join(pipeline, node, conditions)
-        case n.Extend() | n.Binary():
-            below = ordering.within(conditions, node, node.inputs[0])
-            write(pipeline, node.inputs[0], below)
-            if isinstance(node, n.Extend):
-                _extend(pipeline, node)
-            else:
-                _correlate(pipeline, node)
+        case n.Extend():
+            write(pipeline, node.input, in_terms_of(conditions, node.computed))
+            _extend(pipeline, node)
+        case n.Binary():
+            write(pipeline, node.left, below := within(conditions, node, node.left))
+            _correlate(pipeline, node, is_alone=is_first and not pipeline.imported)
             pipeline.where(c for c in conditions if c not in below)
         case n.Group():
-            below = ordering.on_keys(conditions, node)
+            below = on_keys(conditions, node)
             _apart(pipeline, node, below, lambda inner: _group(inner, node, below))
             pipeline.where(c for c in conditions if c not in below)
         case n.Slice():
@@ -59,12 +59,12 @@ def _join(pipeline: Pipeline, node: n.Node, conditions: Sequence[Scalar]) -> Non
     if len(parts) < 2:
         write(pipeline, parts[0] if parts else n.UNIT, [*own, *conditions])
         return
-    steps = ordering.best_order(parts, [*own, *conditions], origins_in(pipeline))
-    if pipeline.statement.choosy and not pipeline.imported:
-        cost = sum(step.cost for step in steps)
-        if ordering.is_nested_loop(steps) or not ordering.is_worthwhile(cost, steps[-1].rows, parts):
-            raise UnsupportedError
-    elif pipeline.statement.choosy and ordering.is_nested_loop(steps):
+    is_alone = not (pipeline.clauses or pipeline.imported)
+    steps = ordering.best_order(parts, [*own, *conditions], origins_in(pipeline), is_alone=is_alone)
+    if pipeline.statement.choosy and (
+        ordering.is_nested_loop(steps, is_alone=is_alone)
+        or not ordering.is_worthwhile(sum(step.cost for step in steps), steps[-1].rows, parts)
+    ):
         raise UnsupportedError
     for step in steps:
         write(pipeline, step.part, step.conditions)
@@ -73,7 +73,8 @@ def _join(pipeline: Pipeline, node: n.Node, conditions: Sequence[Scalar]) -> Non
 def _extend(pipeline: Pipeline, node: n.Extend) -> None:
     pipeline.settle(column for scalar in node.scalars for column in inspected(scalar))
     for column, scalar in node.computed.items():
-        pipeline.define(column, pipeline.scope.carried(scalar))
+        value = pipeline.values[scalar] if isinstance(scalar, Column) else pipeline.scope.carried(scalar)
+        pipeline.define(column, value)
 
 
 def _inside(pipeline: Pipeline, node: n.Node, conditions: Sequence[Scalar]) -> Pipeline:
@@ -82,26 +83,34 @@ def _inside(pipeline: Pipeline, node: n.Node, conditions: Sequence[Scalar]) -> P
     return Pipeline(pipeline.statement, pipeline)
 
 
-def _correlate(pipeline: Pipeline, node: n.Binary) -> None:
+def _listed(items: Mapping[str, str]) -> str:
+    return ", ".join(name if cypher == name else f"{cypher} AS {name}" for name, cypher in items.items())
+
+
+def _returning(items: Mapping[str, str]) -> str:
+    return f"RETURN {_listed(items)}"
+
+
+def _correlate(pipeline: Pipeline, node: n.Binary, *, is_alone: bool) -> None:
     if pipeline.statement.choosy:
-        left, rows = ordering.access(node.left, [], {}), Estimator(node.left).rows(node.left)
-        right = ordering.access(node.right, node.conditions, origins_in(pipeline))
+        left, rows = access(node.left, [], {}), Estimator(node.left).rows(node.left)
+        right = access(node.right, node.conditions, origins_in(pipeline))
         # A test stops at its first match.
         each = right.rows if isinstance(node, n.LeftJoin) or not right.is_sought else right.rows**0.5
-        if not (right.is_sought or (left.is_sought and rows <= 1)):
+        if not (right.is_sought or (is_alone and left.is_sought and rows <= 1)):
             raise UnsupportedError
         if not ordering.is_worthwhile(rows * each, Estimator(node).rows(node), node.inputs):
             raise UnsupportedError
     write(inner := _inside(pipeline, node.right, node.conditions), node.right, node.conditions)
     if isinstance(node, n.LeftJoin):
-        items = []
+        items = {}
         for column in s.in_order(node.right.columns):
-            value, variable = inner.values[column], pipeline.declare()
-            items.append(f"{value.cypher} AS {variable}")
+            value, variable = inner.values[column], pipeline.statement.variable()
+            items[variable] = value.cypher
             index = value.index if value.pending else None
             pipeline.values[column] = replace(value, cypher=variable, present=False, index=index, origin=None)
-        returned = ", ".join(items) or f"true AS {pipeline.declare()}"
-        pipeline.add(subquery("OPTIONAL CALL (*)", inner.text(f"RETURN {returned}")))
+        items = items or {pipeline.statement.variable(): "true"}
+        pipeline.call(inner.text(_returning(items)), list(items), "OPTIONAL CALL")
         return
     assert isinstance(node, n.Exists)
     test = subquery("EXISTS", inner.text(f"RETURN true AS {pipeline.statement.variable()}"))
@@ -115,65 +124,68 @@ def _apart(
     pipeline: Pipeline, node: n.Node, conditions: Sequence[Scalar], writing: Callable[[Pipeline], None]
 ) -> None:
     """Writes a node that must not see the rows before it together."""
-    if not pipeline.clauses and not any(x in pipeline.values for c in conditions for x in inspected(c)):
+    pipeline.settle(x for c in conditions for x in inspected(c) if x not in node.columns)
+    if not pipeline.clauses:
         writing(pipeline)
         pipeline.mark_cut(Estimator(node).rows(node))
         return
-    writing(inner := _inside(pipeline, node, conditions))
+    writing(inner := Pipeline(pipeline.statement, pipeline))
     values = {column: inner.values[column] for column in node.columns}
     used = {x for value in values.values() for x in OWN_VARIABLE.findall(value.cypher)}
     used.update(str(value.origin.variable) for value in values.values() if value.origin)
-    variables = [variable for variable in inner.variables if variable in used]
-    pipeline.variables += variables
-    returned = ", ".join(variables) or f"true AS {pipeline.declare()}"
-    pipeline.add(subquery("CALL (*)", inner.text(f"RETURN {returned}")))
+    items = {x: x for x in inner.variables if x in used} or {pipeline.statement.variable(): "true"}
+    pipeline.call(inner.text(_returning(items)), list(items))
     pipeline.values |= values
 
 
 def _group(pipeline: Pipeline, node: n.Group, conditions: Sequence[Scalar]) -> None:
     outer = dict(pipeline.values)
-    write(pipeline, node.input, ordering.in_terms_of(conditions, node.keys))
+    with pipeline.eagerly():
+        write(pipeline, node.input, in_terms_of(conditions, node.keys))
     counts_rows = any(
         not x.distinct and x.function in ("COUNT", "SUM", "AVG") for x in node.aggregates.values()
     )
     pipeline.settle(node.input.columns if counts_rows else (x for y in node.scalars for x in inspected(y)))
-    scope, statement = pipeline.scope, pipeline.statement
     items: dict[str, str] = {}
-    made: dict[Column, Value] = {}
-    for column, scalar in node.keys.items():
-        value = scope.value(scalar)
-        if isinstance(scalar, Column) and (origin := value.origin) and ordering.is_key(origin):
-            # Grouping by the element itself lets a later MATCH start from it.
-            variable = str(origin.variable)
-            if variable not in pipeline.imported:
-                cypher = unless_null(value, variable)
-                variable = items.setdefault(
-                    cypher, variable if cypher == variable else statement.variable("n")
-                )
-            read = f"elementId({variable})" if origin.name is None else f"{variable}.{quote(origin.name)}"
-            made[column] = replace(value, cypher=read, origin=origin._replace(variable=variable))
-        else:
-            cypher, made[column] = group_key(scope, scalar, variable := statement.variable())
-            if items.setdefault(cypher, variable) != variable:
-                made[column] = group_key(scope, scalar, items[cypher])[1]
+    made = {column: _group_key(pipeline, scalar, items) for column, scalar in node.keys.items()}
     if node.keys and not items:
-        items["true"] = statement.variable()
-    listed = list(items.items())
+        items[pipeline.statement.variable()] = "true"
     for column, aggregate in node.aggregates.items():
-        value = aggregate_of(scope, aggregate)
-        listed.append((value.cypher, variable := statement.variable()))
+        value = aggregate_of(pipeline.scope, aggregate)
+        items[variable := pipeline.statement.variable()] = value.cypher
         made[column] = replace(value, cypher=variable)
-    listed = listed or [("count(*)", statement.variable())]
-    written = ", ".join(
-        cypher if cypher == variable else f"{cypher} AS {variable}" for cypher, variable in listed
-    )
-    pipeline.add(f"WITH {'DISTINCT ' * (bool(node.keys) and not node.aggregates)}{written}")
-    pipeline.variables = [variable for _, variable in listed]
-    pipeline.values = outer | made
+    items = items or {pipeline.statement.variable(): "count(*)"}
+    pipeline.add(f"WITH {'DISTINCT ' * (bool(node.keys) and not node.aggregates)}{_listed(items)}")
+    pipeline.seal()
+    pipeline.variables, pipeline.values = list(items), outer
+    for column, value in made.items():
+        pipeline.define(column, value)
+
+
+def _group_key(pipeline: Pipeline, scalar: Scalar, items: dict[str, str]) -> Value:
+    """Adds to what is grouped by, and returns the scalar's value after the grouping."""
+
+    def named(cypher: str, letter: str) -> str:
+        known = (name for name, other in items.items() if other == cypher)
+        name = next(known, cypher if cypher in pipeline.variables else pipeline.statement.variable(letter))
+        items[name] = cypher
+        return name
+
+    value = pipeline.values[scalar] if isinstance(scalar, Column) else None
+    if not (value and value.origin and is_key(value.origin)):
+        return group_key(pipeline.scope, scalar, lambda cypher: named(cypher, "v"))
+    # Grouping by the element itself lets a later MATCH start from it.
+    variable, name = str(value.origin.variable), value.origin.name
+    if variable not in pipeline.imported:
+        variable = named(unless_null(value, variable), "n")
+    is_sought = t.FLOAT in value.types or t.INTEGER in value.types
+    read = f"elementId({variable})" if name is None else property_of(variable, name, is_sought=is_sought)
+    return replace(value, cypher=read, origin=value.origin._replace(variable=variable))
 
 
 def _slice(pipeline: Pipeline, node: n.Slice) -> None:
-    write(pipeline, node.input)
+    with pipeline.eagerly(bool(node.order)):
+        write(pipeline, node.input)
     pipeline.settle(column for scalar in node.scalars for column in inspected(scalar))
     order = order_by(pipeline.scope, node.order)
 
@@ -184,9 +196,8 @@ def _slice(pipeline: Pipeline, node: n.Slice) -> None:
         lists = [x for x in node.columns if pipeline.values[x].pending]
         if lists and node.limit:
             # Each row gives at least one, so only the first need their lists unwound.
-            pipeline.add(
-                f"WITH {pipeline.everything}{order}{count('LIMIT', end_of(node.offset, node.limit))}"
-            )
+            limit = count("LIMIT", end_of(node.offset, node.limit))
+            pipeline.add(f"WITH {pipeline.everything}{order}{limit}")
             pipeline.seal()
         pipeline.settle(lists)
     pipeline.add(f"WITH {pipeline.everything}{order}{count('SKIP', node.offset)}{count('LIMIT', node.limit)}")
@@ -202,13 +213,11 @@ def arms(
     found = []
     for arm in node.arms:
         inner = _inside(pipeline, node, conditions)
-        write(
-            inner,
-            arm.input,
-            ordering.in_terms_of(conditions, dict(zip(node.header, arm.values, strict=True))),
-        )
+        write(inner, arm.input, in_terms_of(conditions, dict(zip(node.header, arm.values, strict=True))))
         uses = Counter(column for value in arm.values for column in inspected(value))
-        inner.settle(x for x in arm.input.columns if uses[x] != 1 or x not in arm.values)
+        handed_on = (x for x in arm.values if isinstance(x, Column) and uses[x] == 1)
+        lazy = {x for x in handed_on if not (pipeline.is_eager or inner.values[x].reading)}
+        inner.settle(arm.input.columns - lazy)
         found.append((inner, list(map(inner.scope.carried, arm.values))))
     return found
 
@@ -229,12 +238,12 @@ def either(variable: str, values: Sequence[Value]) -> Value:
 def _union(pipeline: Pipeline, node: n.Union, conditions: Sequence[Scalar]) -> None:
     is_first = not pipeline.clauses
     written = arms(pipeline, node, conditions)
-    variables = [pipeline.declare() for _ in node.header or [None]]
+    variables = [pipeline.statement.variable() for _ in node.header or [None]]
     bodies = []
     for inner, values in written:
         cyphers = [value.cypher for value in values] or ["true"]
-        bodies.append(inner.text("RETURN " + ", ".join(map("{} AS {}".format, cyphers, variables))))
-    pipeline.add(subquery("CALL (*)", "\nUNION ALL\n".join(bodies)))
+        bodies.append(inner.text(_returning(dict(zip(variables, cyphers, strict=True)))))
+    pipeline.call("\nUNION ALL\n".join(bodies), variables)
     for place, column in enumerate(node.header):
         pipeline.values[column] = either(variables[place], [values[place] for _, values in written])
     if is_first:

@@ -53,6 +53,7 @@ class Neo4jSource(Source[CypherQuery]):
         # The driver's own limit is for each member of a cluster, and waiting for it times out.
         self._permits = asyncio.Semaphore(config.connections)
         self._catalogue = Catalogue(config, self._fetch, None)
+        self._is_outdated = False
 
     @asynccontextmanager
     async def _result(
@@ -101,7 +102,7 @@ class Neo4jSource(Source[CypherQuery]):
         names = {x: logical.name or "a query" for logical, x in found.items() if isinstance(x, Pattern)}
         catalogue = Catalogue(self.config, self._fetch, self._catalogue)
         await catalogue.read(names)
-        self._catalogue = catalogue
+        self._catalogue, self._is_outdated = catalogue, False
         return {logical: catalogue.tables[x] if isinstance(x, Pattern) else x for logical, x in found.items()}
 
     async def _resolve(self, logical: LogicalTable) -> Pattern | ViewTable | MappingError:
@@ -135,6 +136,9 @@ class Neo4jSource(Source[CypherQuery]):
             raise MappingError("the query returns no column")
         return columns, summary.plan["args"].get("EstimatedRows", Table.rows)
 
+    async def outdated(self) -> bool:
+        return self._is_outdated
+
     async def doubts(self) -> list[str]:
         return list(self._catalogue.doubts())
 
@@ -157,7 +161,7 @@ class Neo4jSource(Source[CypherQuery]):
                 if "TransactionTimedOut" in (error.code or ""):
                     raise DeadlineError("the query ran past its time limit") from None
                 if surprise := find_surprise(error.message or "", cypher.surprises):
-                    await self._learn(surprise)
+                    await self._learn(surprise, "LIST<INTEGER" in (error.message or ""))
                     manner = replace(manner, hopeful=False)
                     query.manner = replace(query.manner, hopeful=False)
                 elif "OutOfMemory" in (error.code or "") and manner.collected and not has_begun:
@@ -180,9 +184,9 @@ class Neo4jSource(Source[CypherQuery]):
             async for (chunk,) in result:
                 if isinstance(chunk, int):
                     index = cypher.guards[chunk]
-                    raise self._changed(
-                        f"{index.element.labels[0]}.{index.properties[0]}", "a list or a new type"
-                    )
+                    name = f"{index.element.labels[0]}.{index.properties[0]}"
+                    self._catalogue.mixed.update([name] if index.within else [])
+                    raise self._changed(name, "a list or a new type")
                 rows += chunk
                 if len(rows) >= CHUNK_ROWS // 2:
                     yield rows
@@ -191,9 +195,10 @@ class Neo4jSource(Source[CypherQuery]):
             yield rows
 
     def _changed(self, name: str, found: str) -> CatalogueChangedError:
+        self._is_outdated = True
         return CatalogueChangedError(self.config.name, f"{name} has come to hold {found}; ask again")
 
-    async def _learn(self, surprise: Surprise) -> None:
+    async def _learn(self, surprise: Surprise, may_be_bytes: bool) -> None:
         """Returns if the plan still holds, and only its statement must be more careful."""
         cause, stored = surprise
         if cause is Cause.LIST_IN_KEY:
@@ -206,7 +211,7 @@ class Neo4jSource(Source[CypherQuery]):
             stored.plainly_spelt = False
         else:
             stored.usual = None
-            if not await self._catalogue.holds_bytes(stored):
+            if not (may_be_bytes and await self._catalogue.holds_bytes(stored)):
                 return
             stored.binary = True
         raise self._changed(str(stored), cause.value)

@@ -11,7 +11,7 @@ from mediator.errors import ConfigError, MappingError, suggest
 from mediator.native.cypher import stored as t
 from mediator.native.cypher.patterns import Element, Hop, Pattern, parse_table, quote, unquote
 from mediator.native.cypher.statement import probes
-from mediator.native.cypher.tables import IDENTITY, Index, Kind, PatternTable, Place, Property
+from mediator.native.cypher.tables import Index, Kind, PatternTable, Place, Property
 from mediator.plan.catalogue import ForeignKey
 
 Fetch: TypeAlias = Callable[[str], Awaitable[list[list[Any]]]]
@@ -26,11 +26,6 @@ _NAMES = "CALL db.labels() YIELD label RETURN true AS node, label AS name UNION 
 _NAMES += "CALL db.relationshipTypes() YIELD relationshipType RETURN false AS node, relationshipType AS name"
 # Equal values of these types have equal texts, and unequal ones different texts.
 _KEY_TYPES = (t.STRINGS, t.NUMBERS, *({x} for x in (t.BOOLEAN, t.DATE, t.LOCAL_DATETIME, t.LOCAL_TIME)))
-
-
-def matching(element: Element) -> str:
-    """Binds `x` to each such element."""
-    return f"MATCH ({element.written('x')})" if element.is_node else f"MATCH ()-[{element.written('x')}]->()"
 
 
 def _family(names: Collection[str]) -> t.Types | None:
@@ -76,8 +71,8 @@ class Catalogue:
             table.foreign_keys = tuple(self._foreign_keys(table))
 
     async def _kind(self, element: Element) -> Kind:
-        sample = f"""CALL () {{ {matching(element)} RETURN count(x) AS total }}
-        CALL () {{ {matching(element)} WITH x LIMIT {_SAMPLED_FROM} RETURN collect(x) AS found }}
+        sample = f"""CALL () {{ {element.matching("x")} RETURN count(x) AS total }}
+        CALL () {{ {element.matching("x")} WITH x LIMIT {_SAMPLED_FROM} RETURN collect(x) AS found }}
         UNWIND range(1, CASE WHEN size(found) < {_SAMPLE} THEN size(found) ELSE {_SAMPLE} END) AS i
         WITH total, found[i * {_PRIME} % size(found)] AS x
         UNWIND [null] + keys(x) AS name WITH total, name, x[name] AS v
@@ -102,7 +97,7 @@ class Catalogue:
                 await self._add_index(kind, tuple(properties), is_unique)
         # Keys that are set for a label or a type hold in every pattern that has it.
         for key in self._configured.get(Pattern((replace(element, is_node=True),)), ()):
-            kind.keys += [frozenset(map(unquote, key))] if IDENTITY not in key else []
+            kind.keys.append(frozenset(map(unquote, key)))
         return kind
 
     async def _add_index(self, kind: Kind, properties: tuple[str, ...], is_unique: bool) -> None:
@@ -116,9 +111,9 @@ class Catalogue:
         if (types := _family([name for name, _ in rows])) is None:
             return
         kind.indexes.append(replace(index, types=types, regular=not any(odd for _, odd in rows)))
-        later = {name: kind.read(name) for name in properties[1:]}
+        later = {name: kind.properties.get(name) for name in properties[1:]}
         families = {
-            name: x.usual and _family(x.usual) for name, x in later.items() if str(x) not in self.mixed
+            name: _family(x.usual) for name, x in later.items() if x and x.usual and str(x) not in self.mixed
         }
         if (
             is_unique
@@ -127,8 +122,6 @@ class Catalogue:
         ):
             kind.keys.append(frozenset(properties))
             kind.fixed_types |= {name: family for name, family in families.items() if family}
-            if len(properties) == 1:
-                kind.read(properties[0]).distinct = kind.count
 
     async def _table(self, pattern: Pattern, name: str) -> PatternTable:
         kinds = [tuple(self._kinds[x] for x in _parts(element)) for element in pattern.elements]
@@ -188,7 +181,7 @@ class Catalogue:
             if kind.name == stored.owner:
                 v = f"x.{quote(stored.name)}"
                 found = await self._fetch(
-                    f"{matching(element)} WHERE {v} IS :: LIST<INTEGER> AND {v} <> [] RETURN {v} LIMIT 1"
+                    f"{element.matching('x')} WHERE {v} IS :: LIST<INTEGER> AND {v} <> [] RETURN {v} LIMIT 1"
                 )
                 return any(isinstance(value, bytes) for (value,) in found)
         return False

@@ -12,18 +12,24 @@ from neo4j.time import Date, DateTime, Duration, Time
 
 from mediator.errors import DataError
 from mediator.native.cypher.aggregates import HIGH_UNIT
-from mediator.native.cypher.stored import CRS, WKT
+from mediator.native.cypher.stored import CRS, WKT, Reading
 from mediator.native.cypher.translator import Output
+from mediator.plan.conversions import shortest_decimal
 from mediator.sources.source import BATCH_ROWS, record_batch
 from mediator.sparql import functions
 from mediator.terms import vocabulary as xsd
 from mediator.terms.dynamic import dynamic_array
 from mediator.terms.lexical import format_value, natural_term
 from mediator.terms.term import Term
-from mediator.terms.types import DOUBLE, TERM, TEXT
+from mediator.terms.types import DOUBLE, NUMERIC, TERM, TEXT
 
 _NANOSECONDS = 10**9
 _GEOGRAPHIC = (4326, 4979)
+_RESPELT: dict[Reading, set[type]] = {
+    Reading.DECIMAL: {float},
+    Reading.DAY: {DateTime},
+    Reading.MOMENT: {Date},
+}
 
 
 def _fraction(nanoseconds: int) -> str:
@@ -95,7 +101,20 @@ def _decoded(value: Any) -> Term | None:
     return functions.apply("/", [total, natural_term(count)]) if value["mean"] else total
 
 
+def _respelt(value: Any, reading: Reading | None) -> Any:
+    match reading, value:
+        case Reading.DECIMAL, float() if (number := shortest_decimal(value)) is not None:
+            return format_value(number, NUMERIC)
+        case Reading.DAY, DateTime():
+            return _date_time(value).partition("T")[0]
+        case Reading.MOMENT, Date():
+            return value.iso_format() + "T00:00:00"
+    return value
+
+
 def _array(values: Sequence[Any], output: Output) -> pa.Array:
+    if output.reading and not _RESPELT[output.reading].isdisjoint(map(type, values)):
+        values = [_respelt(value, output.reading) for value in values]
     if output.type in (TEXT, TERM):
         try:
             return dynamic_array(values, output.type, _decoded if output.encoded else natural)
@@ -111,7 +130,8 @@ def _elements(value: Any, output: Output) -> Sequence[Any]:
         return (value,)
     if isinstance(value, bytes):
         return (value or None,)  # to Cypher, an empty byte array is an empty list
-    distinct = {(natural(x) if output.type == TERM else natural(x).text): x for x in value}
+    terms = (natural(_respelt(element, output.reading)) for element in value)
+    distinct = dict(zip((term if output.type == TERM else term.text for term in terms), value, strict=True))
     return list(distinct.values()) or (None,)
 
 
