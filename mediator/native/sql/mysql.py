@@ -11,12 +11,13 @@ from typing import ClassVar
 from mediator.native.query import UnsupportedError
 from mediator.native.sql import mysql_numbers, mysql_search
 from mediator.native.sql.dialect import STANDARD, Dialect, Form, each, joined
+from mediator.native.sql.forms import apply
 from mediator.native.sql.mysql_values import MOST_SCALE, Storage, can_hold, converted, literal
 from mediator.native.sql.scalars import Scope
 from mediator.plan import conversions, regexes
 from mediator.plan.catalogue import Field
 from mediator.plan.nodes import Aggregate
-from mediator.plan.parameters import Const, Fixed, Param, derive, observe
+from mediator.plan.parameters import Const, Fixed, derive, observe
 from mediator.plan.scalars import Op, Scalar
 from mediator.terms.types import DOUBLE, NUMERIC, TERM, TEXT, Type
 
@@ -52,6 +53,12 @@ _READINGS = {
     "padded": "CONCAT({0})",
     "zoned": "(TIMESTAMP'1970-01-01 00:00:00.000000' + INTERVAL UNIX_TIMESTAMP({0}) * 1000000 MICROSECOND)",
 }
+_KEY = "SUBSTRING({0}, CHAR_LENGTH({1}) + 1, CHAR_LENGTH({0}) - CHAR_LENGTH({1}) - CHAR_LENGTH({2}))"
+_NUMBER = f"CAST({_KEY} AS SIGNED)"
+_UNWRAP = (
+    f"CASE WHEN {_KEY} REGEXP '^0*[0-9]{{{{1,18}}}}$' THEN CASE WHEN {{0}} = "
+    f"CONCAT({{1}}, LPAD({_NUMBER}, GREATEST({{3}}, LENGTH({_NUMBER})), '0'), {{2}}) THEN {_NUMBER} END END"
+)
 _MOST_REGEX_STEPS = 100_000
 
 
@@ -97,25 +104,11 @@ def _with_forms(scope: Scope, forms: Mapping[tuple[str, str], Form]) -> Scope:
     return wider
 
 
-def _written(form: Form, op: Op, scope: Scope) -> str:
-    return form.format(*map(scope.write, op.args)) if isinstance(form, str) else form(op, scope)
-
-
-def _can_hold(value: Fixed) -> bool:
-    """A hint may be written for the first time after planning, when nothing more can be observed."""
-    if isinstance(value, Param) and value.trace and value.trace.arguments is None:
-        return any(
-            seen and guard.function is can_hold and guard.inputs[0] is value
-            for guard, seen in value.trace.guards.items()
-        )
-    return bool(observe(can_hold, value, value.type))
-
-
 def _choice(name: str) -> Form:
     def write(op: Op, scope: Scope) -> str:
         if op.type == NUMERIC:
             mysql_numbers.size(op).checked()
-        return _written(STANDARD[name, "*"], op, scope)
+        return apply(STANDARD[name, "*"], op, scope)
 
     return write
 
@@ -142,6 +135,7 @@ class MySql(Dialect):
         ("kind", "term"): "SUBSTRING_INDEX({0}, ' ', 1)",
         ("tag", "text"): "REPLACE(LOWER({0}), ' ', '_')",
         ("resolve", "text"): f"IF({{0}} REGEXP '{conversions.SCHEME}', {{0}}, CONCAT({{1}}, {{0}}))",
+        ("unwrap", "text"): _UNWRAP,
         ("day_of", "timestamp"): "CAST({0} AS DATE)",
         ("midnight", "date"): "CAST({0} AS DATETIME)",
         **{k: v for x in ("=", "<", "<=") for k, v in each(x, _ORDERED, f"({{0}} {x} {{1}})").items()},
@@ -191,7 +185,7 @@ class MySql(Dialect):
 
     def parameter(self, value: Fixed, scope: Scope) -> str:
         type = value.type
-        if (type in (DOUBLE, NUMERIC) or type.scale > MOST_SCALE) and not _can_hold(value):
+        if (type in (DOUBLE, NUMERIC) or type.scale > MOST_SCALE) and not observe(can_hold, value, type):
             raise UnsupportedError
         sql = scope.bind(derive(literal, TEXT, value, type))
         return f"({sql} COLLATE {self.collation})" if type in (TEXT, TERM) else sql
@@ -242,6 +236,6 @@ class MySql(Dialect):
         usual = (
             (op, _USUALLY.get((op.name, op.args[0].type.name))) for op in _inside_out(condition) if op.args
         )
-        unusual = "".join(f"WHEN {_written(forms[1], op, scope)} THEN TRUE " for op, forms in usual if forms)
+        unusual = "".join(f"WHEN {apply(forms[1], op, scope)} THEN TRUE " for op, forms in usual if forms)
         written = scope.write(condition)
         return f"CASE {unusual}ELSE {written} END" if unusual else written

@@ -10,6 +10,7 @@ from typing import ClassVar
 from mediator.native.query import UnsupportedError
 from mediator.native.sql import sqlite_search
 from mediator.native.sql.dialect import STANDARD, Dialect, Form, each
+from mediator.native.sql.forms import apply
 from mediator.native.sql.scalars import Scope
 from mediator.native.sql.sqlite_values import REAL_DIGITS, Storage, hold
 from mediator.plan import scalars as s
@@ -62,15 +63,11 @@ def _is_number(x: Scalar) -> bool:
     return x.name in ("cast", "coalesce") and all(map(_is_number, x.args))
 
 
-def _written(form: Form, op: Op, scope: Scope) -> str:
-    return form.format(*map(scope.write, op.args)) if isinstance(form, str) else form(op, scope)
-
-
 def _on_numbers(form: str) -> Form:
     def write(op: Op, scope: Scope) -> str:
         # Texts and blobs sort after all numbers.
         tests = [f"{{{place}}} < ''" for place, x in enumerate(op.args) if not _is_number(x)]
-        return _written(_usually(" AND ".join(tests), form) if tests else form, op, scope)
+        return apply(_usually(" AND ".join(tests), form) if tests else form, op, scope)
 
     return write
 
@@ -84,7 +81,7 @@ def _arithmetic(form: str) -> Form:
         limit, unit = f"1e{REAL_DIGITS - 1 - op.type.scale}", f"1e{op.type.scale}"
         sizes = [*(f"{{{place}}}" for place in range(len(op.args))), *[form] * (op.name == "*")]
         small = " AND ".join(f"{size} BETWEEN -{limit} AND {limit}" for size in sizes)
-        return _written(
+        return apply(
             _usually(small, f"round({form} * {unit}) / {unit}" if op.type.scale else form), op, scope
         )
 
@@ -99,7 +96,7 @@ def _double(operator: str) -> Form:
 
 
 def _cast(op: Op, scope: Scope) -> str:
-    return _written(_on_numbers("({0} + 0.0)") if op.type == DOUBLE else "{0}", op, scope)
+    return apply(_on_numbers("({0} + 0.0)") if op.type == DOUBLE else "{0}", op, scope)
 
 
 def _bound(op: Op, scope: Scope) -> str:
@@ -110,12 +107,12 @@ def _bound(op: Op, scope: Scope) -> str:
 def _starts_with(op: Op, scope: Scope) -> str:
     """An index serves the range. No byte of UTF-8 is as great as F8."""
     ranged = scope.column(op.args[0]) and s.is_fixed(op.args[1])
-    return _written("({0} >= {1} AND {0} < {1} || x'F8')" if ranged else "(instr({0}, {1}) = 1)", op, scope)
+    return apply("({0} >= {1} AND {0} < {1} || x'F8')" if ranged else "(instr({0}, {1}) = 1)", op, scope)
 
 
 def _substring(op: Op, scope: Scope) -> str:
     form = "substr({0}, {1}, {2})" if len(op.args) == 3 else "substr({0}, {1})"
-    return _written(_usually(_NO_NUL, form), op, scope)
+    return apply(_usually(_NO_NUL, form), op, scope)
 
 
 _NO_NUL = "instr({0}, char(0)) = 0"
