@@ -72,7 +72,9 @@ def _key(scope: Scope, scalar: Scalar, *, tied: bool) -> str:
         raise UnsupportedError
     value = scope.literal(scalar)
     # An index's order is of use only for the bare property. Stored strings are compared as UTF-8.
-    if value.index and (value.types == t.STRINGS or (value.types == t.NUMBERS and not tied)):
+    if (value.index and value.types == t.STRINGS) or (
+        scalar.type == TERM and value.types <= t.NUMBERS and not tied
+    ):
         return value.bare
     if value.index and value.types == t.NUMBERS and value.index.regular:
         scope.statement.rely_on(value.index, strict=True)

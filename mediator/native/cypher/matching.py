@@ -84,6 +84,9 @@ def _match(pipeline: Pipeline, scan: Scan, table: PatternTable, conditions: Sequ
             pipeline.values[column] = pipeline.indexed(replace(pipeline.values[column], index=part))
             unchecked.remove(column)
     later = [c for c in conditions if not set(inspected(c)).isdisjoint(unchecked)]
+    # Each property is a read from the store, so a filter goes before tests that nearly all rows pass.
+    if any(map(pipeline.clauses_for, conditions)):
+        later += (c for c in conditions if pipeline.is_presence(c))
     first = [c for c in conditions if c not in later and not pipeline.clauses_for(c)]
     # An empty list in a key is an error too, so that presence is only tested for null.
     for column in unchecked:

@@ -172,10 +172,22 @@ class Pipeline:
         values = (self.values[column] for column in inspected(condition))
         return sum(value.pending and not value.index for value in values)
 
+    def is_presence(self, condition: Scalar) -> bool:
+        """Whether it tests that a property has a value, with no index to help."""
+        values = (self.values[x] for x in s.args_of(condition, "bound") if isinstance(x, Column))
+        return any(value.pending and not (value.index or value.origin) for value in values)
+
     def where(self, conditions: Iterable[Scalar]) -> None:
         """Those that need no clause go first, where the server can choose an index by them."""
 
-        for condition in sorted(conditions, key=lambda c: (self.clauses_for(c), bool(s.args_of(c, "bound")))):
+        def turn(condition: Scalar) -> tuple[bool, int, bool]:
+            return (
+                self.is_presence(condition),
+                self.clauses_for(condition),
+                bool(s.args_of(condition, "bound")),
+            )
+
+        for condition in sorted(conditions, key=turn):
             if hinted := s.args_of(condition, "hint"):
                 for part in s.conjuncts(hinted[0]):
                     self._try(part)

@@ -12,7 +12,7 @@ from mediator.native.cypher.patterns import OWN_VARIABLE, quote
 from mediator.native.cypher.tables import Index, Property
 from mediator.native.query import UnsupportedError
 from mediator.plan.catalogue import ROW
-from mediator.plan.parameters import Fixed, Param, observe
+from mediator.plan.parameters import Fixed, LateObservationError, observe
 
 _SURPRISE = re.compile(r'"unexpected ([0-9]+): ([^"]*)"')
 
@@ -124,9 +124,7 @@ class Statement:
 
 def seen(function: Callable[..., Any], *inputs: Any) -> Any:
     """Like `observe`, for a hint too, which may be written after planning and then is left out."""
-    for given in inputs:
-        if isinstance(given, Param) and given.trace and given.trace.arguments is None:
-            plain = tuple(x if isinstance(x, Param) else getattr(x, "value", x) for x in inputs)
-            if not any(x.function == function and x.inputs == plain for x in given.trace.guards):
-                raise UnsupportedError
-    return observe(function, *inputs)
+    try:
+        return observe(function, *inputs)
+    except LateObservationError:
+        raise UnsupportedError from None

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from mediator.native.cypher import stored as t
 from mediator.native.cypher.access import access
 from mediator.native.cypher.narrowing import narrowed
 from mediator.native.cypher.patterns import OWN_VARIABLE
@@ -13,7 +14,7 @@ from mediator.native.cypher.pipeline import Pipeline, subquery
 from mediator.native.cypher.statement import Cause, Manner, Parameter, Statement, Surprise, probes
 from mediator.native.cypher.stored import Reading
 from mediator.native.cypher.tables import Index, Property
-from mediator.native.cypher.values import ENCODED, Value
+from mediator.native.cypher.values import ENCODED, Value, lexical, respelt, switch, typed
 from mediator.native.cypher.writer import arms, either, write
 from mediator.native.query import UnsupportedError
 from mediator.plan import nodes as n
@@ -35,6 +36,8 @@ class Output:
     encoded: bool
     stored: Property | None
     reading: Reading | None
+    spelt_as: str = ""
+    """A datatype. A string is then the lexical form of such a literal, and any other value is in a list."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +86,18 @@ class CypherTranslator:
         return query
 
 
+def _output(column: Column, value: Value, *, may_spell: bool) -> tuple[Value, Output]:
+    """The driver takes many times longer over a date or a time than over its text."""
+    output = Output(column.type, value.pending, bool(value.types & ENCODED), value.stored, value.reading)
+    usual = value.stored.usual if value.stored and may_spell and not output.encoded else None
+    for name in (t.DATE, t.LOCAL_DATETIME, t.ZONED_DATETIME):
+        as_stored = respelt(replace(value, types=frozenset({name})))
+        if usual == frozenset({name}) and name in value.types and as_stored.types == {name}:
+            cypher = switch(value, {name: lexical(typed("{v}", name))}, "[{v}]")
+            return replace(value, cypher=cypher), replace(output, spelt_as=t.DATATYPES[name])
+    return value, output
+
+
 def _chunks(values: Sequence[Value]) -> str:
     row = ", ".join(value.cypher for value in values)
     return (
@@ -123,15 +138,13 @@ def _statement(node: n.Node, columns: tuple[Column, ...], manner: Manner) -> Cyp
         places = [node.header.index(column) for column in columns]
         written = [(inner, [found[place] for place in places]) for inner, found in arms(pipeline, node, [])]
         parts = [_collected(*pair, arm.input) for pair, arm in zip(written, node.arms, strict=True)]
-        values = [either("", alike) for alike in zip(*(found for _, found in written), strict=True)]
+        united = [either("", alike) for alike in zip(*(found for _, found in written), strict=True)]
+        outputs = [_output(*pair, may_spell=False) for pair in zip(columns, united, strict=True)]
     else:
         write(pipeline, node)
-        columns = (
-            *columns,
-            *(x for x in in_order(node.columns) if x not in columns and pipeline.values[x].pending),
-        )
-        values = [pipeline.values[column] for column in columns]
-        parts = [_collected(pipeline, values, node)]
+        lists = (x for x in in_order(node.columns) if x not in columns and pipeline.values[x].pending)
+        outputs = [_output(x, pipeline.values[x], may_spell=True) for x in (*columns, *lists)]
+        parts = [_collected(pipeline, [value for value, _ in outputs], node)]
     late = "".join([parts[0][1], *(text for part in parts[1:] for text in part)])
     for (cause, _), number in statement.surprises.items():
         if cause is Cause.UNSAMPLED_TYPE and f"'unexpected {number}: '" in late:
@@ -146,10 +159,7 @@ def _statement(node: n.Node, columns: tuple[Column, ...], manner: Manner) -> Cyp
     return Cypher(
         statement.completed(text),
         {name: parameter for parameter, name in statement.parameters.items() if name in used},
-        tuple(
-            Output(column.type, value.pending, bool(value.types & ENCODED), value.stored, value.reading)
-            for column, value in zip(columns, values, strict=True)
-        ),
+        tuple(output for _, output in outputs),
         tuple(statement.guards),
         tuple(statement.surprises),
     )

@@ -1,12 +1,14 @@
 """The driver's values as terms, and lists of rows as Arrow batches."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 from itertools import islice, product
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from neo4j.spatial import Point
 from neo4j.time import Date, DateTime, Duration, Time
 
@@ -25,6 +27,7 @@ from mediator.terms.types import DOUBLE, NUMERIC, TERM, TEXT
 
 _NANOSECONDS = 10**9
 _GEOGRAPHIC = (4326, 4979)
+_TEXTS = {str, type(None)}
 _RESPELT: dict[Reading, set[type]] = {
     Reading.DECIMAL: {float},
     Reading.DAY: {DateTime},
@@ -74,6 +77,8 @@ def _point(value: Point) -> str:
 
 def natural(value: Any) -> Term:
     match value:
+        case Term():
+            return value
         case str() | int() | float() | bytes():
             return natural_term(value)
         case Date():
@@ -112,7 +117,15 @@ def _respelt(value: Any, reading: Reading | None) -> Any:
     return value
 
 
+def _unwrapped(values: Sequence[Any], output: Output) -> Sequence[Any]:
+    """Of a column with `spelt_as`."""
+    return [x and (x[0] if isinstance(x, list) else Term(output.spelt_as, x.lstrip("+"))) for x in values]
+
+
 def _array(values: Sequence[Any], output: Output) -> pa.Array:
+    if output.spelt_as:
+        texts = pc.ascii_ltrim(pa.array(values, pa.string()), "+")
+        return pc.binary_join_element_wise(output.spelt_as, texts, " ") if output.type == TERM else texts
     if output.reading and not _RESPELT[output.reading].isdisjoint(map(type, values)):
         values = [_respelt(value, output.reading) for value in values]
     if output.type in (TEXT, TERM):
@@ -141,11 +154,15 @@ def batches(rows: list[list[Any]], outputs: Sequence[Output], width: int) -> Ite
     def batch(columns: Sequence[Sequence[Any]]) -> pa.RecordBatch:
         return record_batch([_array(columns[place], outputs[place]) for place in range(width)])
 
-    columns = list(zip(*rows, strict=True))
+    columns: list[Sequence[Any]] = list(zip(*rows, strict=True))
+    outputs = list(outputs)
+    for place, output in enumerate(outputs):
+        if output.spelt_as and not _TEXTS.issuperset(map(type, columns[place])):
+            columns[place], outputs[place] = _unwrapped(columns[place], output), replace(output, spelt_as="")
     pending = (column for column, output in zip(columns, outputs, strict=True) if output.pending)
     if all({list, bytes}.isdisjoint(map(type, column)) for column in pending):
         yield batch(columns)
         return
-    flat = (one for row in rows for one in product(*map(_elements, row, outputs)))
+    flat = (one for row in zip(*columns, strict=True) for one in product(*map(_elements, row, outputs)))
     while some := list(islice(flat, BATCH_ROWS)):
         yield batch(list(zip(*some, strict=True)))

@@ -71,7 +71,7 @@ PUSHED = [
         "integer": "?v >= 7", "double": "!(?v > 1)", "decimal": "?v < 7.5", "boolean": "?v = true",
         "date": "?v > '2031-03-02'^^xsd:date", "dateTime": f"?v >= {MOMENT}",
     }.items()),
-    *(f"SELECT ?v (COUNT(*) AS ?n) {{ ?s :{name} ?v }} GROUP BY ?v" for name in ("v", "s", "decimal", "date")),
+    *(f"SELECT ?v (COUNT(*) AS ?n) {{ ?s :{x} ?v }} GROUP BY ?v" for x in ("v", "s", "decimal", "date")),
     "SELECT (COUNT(DISTINCT ?v) AS ?a) (COUNT(DISTINCT ?w) AS ?b) (COUNT(*) AS ?c) { ?s :v ?v; :s ?w }",
     "SELECT ?s (SUM(?v) AS ?a) (AVG(?v) AS ?b) { ?s :v ?v } GROUP BY ?s",
     "SELECT (SUM(?v) AS ?a) (AVG(?v) AS ?b) { ?s :v ?v FILTER(DATATYPE(?v) = xsd:integer) }",
@@ -141,6 +141,22 @@ async def test_an_index_of_strings_orders_by_code_point(graph):
         for restriction in ("", "; :g ?g FILTER(?g >= 0)"):
             query = f"SELECT ?v {{ ?s :v ?v {restriction} }} ORDER BY ?v LIMIT 4"
             assert await ask.ordered(query) == ["C", "b", "\uffff", "😀"]
+
+
+@pytest.mark.parametrize("sampled", [x for x in TERMS if x.startswith(("date", "localdate"))][::3])
+async def test_a_property_of_dates_may_come_to_hold_anything(graph, sampled):
+    fill(graph, [sampled])
+    async with graph.opened(MAPPING, keys={"§T": [["id"]]}) as ask:
+        assert await ask("SELECT ?v { ?s :v ?v }") == [TERMS[sampled][1]]
+        fill(graph, ["'+x'", "[1, 2]", "null"], 1)
+        found = await ask("SELECT ?v { ?s a :C OPTIONAL { ?s :v ?v } }")
+        assert found == sorted([TERMS[sampled][1], "+x", "1", "2", "-"])
+
+
+async def test_the_extremes_of_floats(graph):
+    fill(graph, ["NaN", "-Inf", "0.5"])
+    async with graph.opened(MAPPING, keys={"§T": [["id"]]}) as ask:
+        assert await ask("SELECT (MIN(?v) AS ?a) (MAX(?v) AS ?b) { ?s :v ?v }") == ["-INF NaN"]
 
 
 async def test_values_are_respelt_for_a_datatype(graph):
