@@ -6,6 +6,7 @@ from itertools import count
 from mediator.sparql import algebra as a
 from mediator.sparql.functions import aggregate, apply, sort_key
 from mediator.sparql.functions.values import TRUE, truth
+from mediator.sparql.scope import in_scope
 from mediator.terms.term import BLANK, Term, iri, literal
 from mediator.terms.vocabulary import INTEGER
 from tests.support.answers import Table, term
@@ -118,8 +119,10 @@ class Evaluation:
                 for row in solve(left):
                     rows += [r for r in joined([row], others) if self.holds(condition, r, graph)] or [row]
             case a.Minus(left, right):
-                others = solve(right)
-                rows = [r for r in solve(left) if not joined([r], [o for o in others if o.keys() & r.keys()])]
+                others, own = solve(right), set(in_scope(right))
+                rows = [
+                    r for r in solve(left) if not joined([r], [o for o in others if own & set(o) & set(r)])
+                ]
             case a.Filter(inner, condition):
                 rows = [row for row in solve(inner) if self.holds(condition, row, graph)]
             case a.Extend(inner, variable, expression):

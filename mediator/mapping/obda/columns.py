@@ -4,7 +4,9 @@ import re
 
 _NAME = r'(?:\w+|"[^"{}]+"|`[^`{}]+`)'
 _PLACEHOLDER = re.compile(rf"(?<!\\)\{{((?:{_NAME}\.)*)({_NAME})\}}")
-_STAR_OVER_JOIN = re.compile(r"\A(\s*SELECT\s+(?:DISTINCT\s+)?)\*(?=\s+FROM\s[^(']*?(?:,|\sJOIN\s))", re.IGNORECASE)
+_STAR_OVER_JOIN = re.compile(
+    r"\A(\s*SELECT\s+(?:DISTINCT\s+)?)\*(?=\s+FROM\s[^(']*?(?:,|\sJOIN\s))", re.IGNORECASE
+)
 _SET_OPERATION = re.compile(r"\b(?:UNION|INTERSECT|EXCEPT|ORDER\s+BY\s+[0-9])", re.IGNORECASE)
 
 
