@@ -60,6 +60,10 @@ def typed(cypher: str, *types: str) -> Value:
     return Value(cypher, frozenset(types))
 
 
+def boolean(cypher: str) -> Value:
+    return typed(f"({cypher})", t.BOOLEAN)
+
+
 def switch(value: Value, forms: Forms, otherwise: str = "null") -> str:
     """The form for each value's type. Those for types that it can't have are left out."""
     arms: dict[str, set[str]] = {}
