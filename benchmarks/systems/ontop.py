@@ -57,7 +57,7 @@ def _command(verb: str, graph: Graph, folder: Path, cap: float) -> list[str]:
         "jdbc.user": url.username,
         "jdbc.password": url.password,
         "jdbc.pool.initialSize": 8,
-        "jdbc.pool.keepAlive": "false",  # no test query when a connection is borrowed
+        "jdbc.pool.keepAlive": "true",  # or a query that timed out leaves its connection failing all later ones
         "jdbc.fetchSize": 5000,
         "ontop.inferDefaultDatatype": "true",  # as R2RML says
         "ontop.query.defaultTimeout": round(cap),  # or the database would go on with an abandoned query

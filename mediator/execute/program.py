@@ -18,7 +18,7 @@ from mediator.plan.constants import MOST_ROWS
 from mediator.plan.nodes import UNIT, Fragment
 from mediator.plan.outputs import Output, Plan
 from mediator.sources.source import Source, record_batch
-from mediator.terms.columns import TermBatch
+from mediator.terms.columns import MOST_ON_THE_LOOP, TermBatch
 
 if TYPE_CHECKING:
     from mediator.sources.duckdb.database import Database
@@ -74,8 +74,10 @@ class Stage:
         batches = run.fetch(work) if isinstance(work, Leaf) else work.rows(run, self._runtime.local)
         try:
             async for batch in batches:
-                for solutions in self._assemble(batch, run.arguments):
-                    yield solutions
+                parts = self._assemble(batch, run.arguments)
+                large = batch.num_rows > MOST_ON_THE_LOOP
+                while part := await asyncio.to_thread(next, parts, None) if large else next(parts, None):
+                    yield part
         finally:
             await batches.aclose()
 

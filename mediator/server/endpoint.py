@@ -24,9 +24,10 @@ from mediator.server.admission import Admission
 from mediator.server.description import describe_service
 from mediator.server.failures import RequestError, error_response, log_failure
 from mediator.server.negotiation import negotiate
-from mediator.terms.columns import TermBatch
+from mediator.terms.columns import MOST_ON_THE_LOOP, TermBatch
 
 _BUFFERED_BYTES = 1 << 16  # a result streams once it is past this size and still has more to come
+_SENT_BYTES = 1 << 18
 _TEXT = "text/plain; charset=utf-8"
 _HEADERS = {
     "Server": "sparql-mediator",
@@ -116,7 +117,7 @@ class Endpoint:
                 chunks: list[Chunk] = [writer.head]
                 size = written = 0
                 async for batch in answer.batches:
-                    chunks.append(writer.rows(batch, written))
+                    chunks.append(await _written(writer, batch, written))
                     written += batch.rows
                     if size > _BUFFERED_BYTES:
                         response = web.StreamResponse(headers={"Content-Type": content_type})
@@ -188,6 +189,19 @@ def _whole(body: bytes, content_type: str) -> web.Response:
     return web.Response(body=body, headers={"Content-Type": content_type})
 
 
+async def _written(writer: Writer, batch: TermBatch, written: int) -> Chunk:
+    if batch.rows > MOST_ON_THE_LOOP:
+        return await asyncio.to_thread(writer.rows, batch, written)
+    return writer.rows(batch, written)
+
+
+async def _send(response: web.StreamResponse, chunk: Chunk) -> None:
+    whole = memoryview(chunk)
+    for start in range(0, len(whole), _SENT_BYTES):
+        await response.write(whole[start : start + _SENT_BYTES])
+        await asyncio.sleep(0)  # neither a quick source nor a quick client lets others have a turn
+
+
 async def _stream(
     request: web.BaseRequest,
     response: web.StreamResponse,
@@ -204,11 +218,10 @@ async def _stream(
             if request.method == "HEAD":
                 return
             while ready:
-                await response.write(ready.pop(0))
+                await _send(response, ready.pop(0))
             async for batch in batches:
-                await response.write(writer.rows(batch, written))
+                await _send(response, await _written(writer, batch, written))
                 written += batch.rows
-                await asyncio.sleep(0)  # neither a quick source nor a quick client lets others have a turn
             await response.write_eof(writer.tail(written))
     except Exception as error:
         if not isinstance(error, ConnectionError):

@@ -6,6 +6,8 @@ import pyarrow as pa
 
 MOST_LISTED = 64
 """Up to this many rows, Python's lists beat the fixed cost of Arrow's kernels."""
+MOST_ON_THE_LOOP = 2048
+"""A batch of more rows is worked on in a thread, where Arrow leaves the event loop free for quick queries."""
 
 
 class Texts(list[str | None]):

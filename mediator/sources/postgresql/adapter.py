@@ -234,7 +234,7 @@ class PostgreSqlSource(SqlSource):
         task = asyncio.create_task(copy())
         try:
             while chunk := await chunks.get():
-                batch = from_csv(chunk, query.types)
+                batch = await asyncio.to_thread(from_csv, chunk, query.types)
                 for start in range(0, batch.num_rows, BATCH_ROWS):
                     yield batch.slice(start, BATCH_ROWS)
             await task
