@@ -1,6 +1,7 @@
 """`python -m benchmarks [WORKLOAD...]`"""
 
 import argparse
+import compileall
 import signal
 import sys
 from pathlib import Path
@@ -53,6 +54,7 @@ def main() -> int:
     if "ontop" in systems and not ontop.program() and not arguments.load:
         print("ONTOP_HOME names no installation of Ontop, so its column is left out.", file=sys.stderr)
         systems.remove("ontop")
+    compileall.compile_dir(DOCS.with_name("mediator"), quiet=1)  # as pip does, unless the install is editable
     status = 0
     with Services().borrowed():
         for name in arguments.workloads or [name for name in WORKLOADS if name != HEAVY]:

@@ -57,7 +57,7 @@ def _command(verb: str, graph: Graph, folder: Path, cap: float) -> list[str]:
         "jdbc.user": url.username,
         "jdbc.password": url.password,
         "jdbc.pool.initialSize": 8,
-        "jdbc.pool.keepAlive": "true",  # or a query that timed out leaves its connection failing all later ones
+        "jdbc.pool.keepAlive": "true",  # or after one timeout, its connection fails every query
         "jdbc.fetchSize": 5000,
         "ontop.inferDefaultDatatype": "true",  # as R2RML says
         "ontop.query.defaultTimeout": round(cap),  # or the database would go on with an abandoned query

@@ -1,6 +1,7 @@
 """The `mediator` command. Each subcommand is a module with `add_arguments(parser)` and `run(arguments)`."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -17,9 +18,12 @@ COMMANDS = {
     "check": "check the connections, and the mappings against catalogues and the ontology",
     "materialize": "write out the whole graph",
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""With Python's 700, a tenth of a command's time goes on looking for cycles in what it has imported."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # SIGTERM does what Ctrl-C does, so that queries are cancelled and partial files removed.
     signal.signal(signal.SIGTERM, _interrupt)
     try:
