@@ -83,6 +83,8 @@ class _Planner:
                 outputs += (output for node, uses in shared for output in self._finish(node, uses))
             else:
                 outputs += (output for branch in group for output in self._outputs(branch, None, end))
+        # A limit may be reached before the outputs that need several sources have their turn.
+        outputs.sort(key=lambda output: not isinstance(output.node, Fragment))
         return Plan(tuple(outputs), offset, limit)
 
     def _united(self, branches: list[Branch], limit: Fixed | None) -> list[Output]:

@@ -124,3 +124,11 @@ async def test_a_local_filter_still_narrows_a_bind_join(given):
     async with given(people("mysql", 100), scores) as ask:
         assert await ask(query) == ["7"]
         assert "1 keys, 1 rows" in await ask.explain(query, analyze=True)
+
+
+@pytest.mark.parametrize("ontology", [":of rdfs:range :P .", ":of rdfs:range :P . :name rdfs:domain :P ."])
+async def test_a_class_that_other_sources_also_give_adds_no_scan(given, store, other, ontology):
+    visits = Given(other, "id:int p:text", [(1, "9")], "v/{id}", {"of": "p/{p}"}, "id", name="visits")
+    async with given(people(store), visits, ontology=ontology) as ask:
+        assert await ask("SELECT ?s { ?s a :P }") == ["p/0", "p/1", "p/2", "p/9"]
+        assert statements(await ask.explain("SELECT * { ?s a :P; :name ?n }")) == [(store, "1")]

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice, product
+from itertools import islice, product, repeat
 
 from mediator.plan import scalars as s
 from mediator.plan.branches import Branch
 from mediator.plan.catalogue import Table
 from mediator.plan.nodes import Node, Scan, flatten
-from mediator.plan.recipes import Binding
+from mediator.plan.recipes import Binding, Recipe, same_term
 from mediator.plan.rewrite.merge_scans import rejoin
 from mediator.plan.scalars import Column, Scalar
+from mediator.plan.skeletons import prefix
 from mediator.plan.uniqueness import Equalities
 
 _MOST_TRIES = 32
@@ -43,11 +44,14 @@ def _images(scan: Scan, others: Sequence[Node], known: Equalities) -> Iterator[d
                     yield {x: child[x.field.name] for x in scan.reads if x.field}
 
 
+def _same_recipe(a: Recipe, b: Recipe, known: Equalities) -> bool:
+    if a.kind != b.kind or not known.equal(a.when, b.when):
+        return False
+    return known.equal(a.value, b.value) or (a.skeleton != b.skeleton and known.implies(same_term(a, b)))
+
+
 def _same_binding(a: Binding, b: Binding, known: Equalities) -> bool:
-    return len(a.recipes) == len(b.recipes) and all(
-        x.kind == y.kind and known.equal(x.value, y.value) and known.equal(x.when, y.when)
-        for x, y in zip(a.recipes, b.recipes, strict=True)
-    )
+    return len(a.recipes) == len(b.recipes) and all(map(_same_recipe, a.recipes, b.recipes, repeat(known)))
 
 
 def _holds_in(
@@ -100,13 +104,16 @@ class _Conjunction:
 def drop_covered_branches(branches: list[Branch]) -> list[Branch]:
     if len(branches) < 2:
         return branches
-    # Only branches of the same constants and templates can cover each other.
+    # Only branches of the same constants and kinds of IRI can cover each other.
     alike: dict[object, dict[Table | None, list[_Conjunction]]] = {}
     dropped: set[Branch] = set()
     conjunctions = sorted(map(_Conjunction, branches), key=lambda x: (len(x.parts), len(x.conditions)))
     places = [
         alike.setdefault(
-            frozenset((v, r.kind, r.skeleton) for v, b in x.branch.bindings.items() for r in b.recipes), {}
+            frozenset(
+                (v, r.kind, prefix(r.skeleton)) for v, b in x.branch.bindings.items() for r in b.recipes
+            ),
+            {},
         )
         for x in conjunctions
     ]

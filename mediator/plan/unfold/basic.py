@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from mediator.mapping.ontology import Role
 from mediator.plan import scalars as s
 from mediator.plan.branches import EMPTY_SOLUTION, Branch
 from mediator.plan.equality import array, one_of
@@ -103,11 +104,32 @@ def _vagueness(triple: Triple) -> tuple[bool, bool]:
     return isinstance(triple.predicate, Variable) or open_class, triple.predicate == iri(RDF_TYPE)
 
 
+def _is_entailed(triple: Triple, others: Sequence[Triple], context: Context) -> bool:
+    """Whether the triple gives a class that the domain or range of another's property gives anyway."""
+    ontology = context.virtual.ontology
+    if triple.predicate != iri(RDF_TYPE) or not ontology.classes:
+        return False
+    if not isinstance(cls := _class_of(triple.object, context)[0], Term) or not cls.is_iri:
+        return False
+    node = triple.subject
+    # A range makes no literal a member, and only what is a subject is known not to be one.
+    sides = (False, True) if any(other.subject == node for other in others) else ()
+    return any(
+        Role(other.predicate.text, inverse) in ontology.subconcepts(cls.text)
+        for other in others
+        for inverse in sides
+        if isinstance(other.predicate, Term) and (other.object if inverse else other.subject) == node
+    )
+
+
 def unfold_basic(triples: Sequence[Triple], context: Context) -> Factor:
     """Triple patterns without paths."""
     if not triples:
         return [EMPTY_SOLUTION]
     ordered = sorted(dict.fromkeys(triples), key=_vagueness)
+    for triple in list(ordered):
+        if _is_entailed(triple, [other for other in ordered if other is not triple], context):
+            ordered.remove(triple)
     known = dict(context.known)
     factors = []
     for triple in ordered:
