@@ -204,7 +204,7 @@ Form: TypeAlias = Literal["SELECT", "ASK", "CONSTRUCT", "DESCRIBE"]
 class Query:
     form: Form
     select: Select
-    """It projects nothing for ASK, the template's variables for CONSTRUCT, and those described for DESCRIBE."""
+    """It projects nothing for ASK, the template's variables for CONSTRUCT, and DESCRIBE's own."""
     template: tuple[Triple, ...] = ()
     """For CONSTRUCT. Its blank nodes are terms of kind `BLANK`."""
     described: tuple[Constant, ...] = ()

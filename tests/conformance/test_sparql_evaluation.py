@@ -21,7 +21,8 @@ _DEFAULT_GRAPH = "http://www.w3.org/ns/r2rml#defaultGraph"
 MAPPING = "PREFIX rr: <http://www.w3.org/ns/r2rml#> PREFIX rml: <http://semweb.mmlab.be/ns/rml#>\n" + "".join(
     f"""[] rr:logicalTable [ rr:sqlQuery "SELECT * FROM quads WHERE s_kind = '{kind}' AND {condition}" ];
            rr:subjectMap [ rr:column "s"; rr:termType {term_type}; rr:graphMap [ rr:column "g" ] ];
-           rr:predicateObjectMap [ rr:predicateMap [ rr:column "p" ]; rr:objectMap [ rr:column "o"; {object} ] ].
+           rr:predicateObjectMap [ rr:predicateMap [ rr:column "p" ];
+                                   rr:objectMap [ rr:column "o"; {object} ] ].
     """
     for kind, term_type in _TERM_TYPES.items()
     for condition, object in _OBJECTS.items()
@@ -39,7 +40,9 @@ async def test_from_a_file(case, tmp_path):
 def table(urls, tmp_path_factory):
     (mapping := tmp_path_factory.mktemp("w3c") / "quads.ttl").write_text(MAPPING)
     with scratch_database(urls["postgresql"]) as url:
-        columns = ", ".join(f"{name} text" for name in "s_kind s p o_kind o language datatype g".split())
+        columns = ", ".join(
+            f"{name} text" for name in ("s_kind", "s", "p", "o_kind", "o", "language", "datatype", "g")
+        )
         run(url, f"CREATE TABLE quads ({columns})")
         yield Config(mapping, sources={"db": SourceConfig("db", "postgresql", url, mappings=(mapping,))})
 
