@@ -50,6 +50,9 @@ def _reader(scalar: Scalar, places: Mapping[Column, int]) -> Reader:
             return lambda row, arguments: all(operand(row, arguments) for operand in operands)
         case "same" if isinstance(scalar.args[0], Column) and isinstance(scalar.args[1], Const):
             return lambda row, arguments: first(row, arguments) == rest[0](row, arguments)
+        case "concat" if len(rest) == 1 and isinstance(scalar.args[0], Const):
+            start, (end,) = scalar.args[0].value, rest
+            return lambda row, arguments: start + end(row, arguments)
         case "concat":
             return lambda row, arguments: "".join([operand(row, arguments) for operand in operands])
         case "encode":

@@ -77,7 +77,9 @@ class Constants:
         return derive(_count, INT, token)
 
     def now(self) -> Param:
-        return self.trace.param(datetime.now, (UTC,), INSTANT)
+        moment = self.trace.param(datetime.now, (UTC,), INSTANT)
+        observe(bool, moment)  # as a guard it is computed first, and so once for all fragments
+        return moment
 
 
 class _Reader:

@@ -79,3 +79,10 @@ async def test_an_iri_is_not_a_string_of_its_text(given, store):
     both = {"a": "u", "b": 'rr:column "u"; rr:termType rr:IRI'}
     async with given(Given(store, "id:int u:text", [(1, "http://e.org/x")], "p/{id}", both)) as ask:
         assert await ask("SELECT (COUNT(DISTINCT ?o) AS ?n) { ?s ?p ?o }") == ["2"]
+
+
+async def test_now_is_one_moment_for_a_query_and_a_later_one_for_the_next(given):
+    async with given(values("postgresql", "int", 1, 2)) as ask:
+        first, second = [set(await ask("SELECT (NOW() AS ?t) { ?s :v ?v }")) for _ in range(2)]
+    assert len(first) == len(second) == 1
+    assert first != second

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Collection, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
+from functools import lru_cache
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -41,6 +42,12 @@ _FAILURES = (
     OSError,
     pa.ArrowException,
 )
+
+
+@lru_cache(1024)
+def _limited(sql: str, rows: int) -> str:
+    """The very same string each time, which the driver's cache of statements need not hash again."""
+    return f"SELECT * FROM ({sql}) AS q LIMIT {rows}"
 
 
 class PostgreSqlSource(SqlSource):
@@ -183,9 +190,7 @@ class PostgreSqlSource(SqlSource):
             except _FAILURES as error:
                 raise self.failure(error) from None
             try:
-                records: list[Any] = await connection.fetch(
-                    f"SELECT * FROM ({query.text}) AS q LIMIT {_FEW_ROWS + 1}", *values
-                )
+                records: list[Any] = await connection.fetch(_limited(query.text, _FEW_ROWS + 1), *values)
             except _FAILURES as error:
                 self._pool.release(connection, reusable=not connection.is_closed())
                 if not (used and connection.is_closed()):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -26,17 +27,24 @@ _AS_VALUE: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def as_values(records: list[Any], types: Sequence[Type]) -> list[Sequence[Any]] | None:
+@lru_cache(1024)
+def _readers(types: tuple[Type, ...]) -> list[tuple[int, Callable[[Any], Any]]]:
+    return [(place, _AS_VALUE[type.name]) for place, type in enumerate(types) if type.name in _AS_VALUE]
+
+
+def as_values(records: list[Any], types: tuple[Type, ...]) -> list[Sequence[Any]] | None:
     """None if a value is beyond what Python's own types hold."""
-    for place, type in enumerate(types):
-        if read := _AS_VALUE.get(type.name):
-            records = [list(record) for record in records]
-            try:
-                for row in records:
-                    row[place] = None if row[place] is None else read(row[place])
-            except (OverflowError, ValueError):
-                return None
-    return records
+    if not (readers := _readers(types)):
+        return records
+    rows = list(map(list, records))
+    try:
+        for row in rows:
+            for place, read in readers:
+                if row[place] is not None:
+                    row[place] = read(row[place])
+    except (OverflowError, ValueError):
+        return None
+    return list(rows)
 
 
 def _finish(array: pa.Array, type: Type) -> pa.Array:
