@@ -13,10 +13,12 @@ from mediator.plan.uniqueness import follows, spread, told_by
 
 
 def remove_duplicates(branches: list[Branch]) -> list[Branch]:
-    return [
-        _distinct(group[0]) if len(group) == 1 else deduplicate(collapse(group, canonical=True))
-        for group in partition(branches)
-    ]
+    result = []
+    for group in partition(branches):
+        thinned, repeats = zip(*map(_thinned, group), strict=True)
+        union = collapse(thinned, canonical=True)
+        result.append(deduplicate(union) if len(group) > 1 or repeats[0] else union)
+    return result
 
 
 def _exports(scalar: Scalar, part: Node, known: set[Scalar]) -> Iterator[Scalar]:
@@ -28,21 +30,19 @@ def _exports(scalar: Scalar, part: Node, known: set[Scalar]) -> Iterator[Scalar]
         yield scalar
 
 
-def _distinct(branch: Branch) -> Branch:
+def _thinned(branch: Branch) -> tuple[Branch, bool]:
+    """The branch with the duplicates gone that a join would multiply, and whether any may be left."""
     parts, conditions = flatten(branch.node)
     known = told_by(branch.bindings)
-    if not (repeating := spread(parts, conditions, known)):
-        return branch
-    if len(parts) == 1:
-        return deduplicate(branch)
+    repeating = spread(parts, conditions, known)
+    if not repeating or len(parts) == 1:
+        return branch, bool(repeating)
     estimator = Estimator(branch.node)
     join = _Join(branch, parts, conditions, known)
     left = [part for part in repeating if not join.test_only(part)]
-    sizes = {part: estimator.rows(select([part], join.own(part))) for part in left}
-    if estimator.rows(branch.node) <= sum(sizes.values()):
-        return deduplicate(join.branch()) if left else join.branch()
-    left = [part for part in left if not join.thin_out(part)]
-    return deduplicate(join.branch()) if left else join.branch()
+    if estimator.rows(branch.node) > sum(estimator.rows(select([part], join.own(part))) for part in left):
+        left = [part for part in left if not join.thin_out(part)]
+    return join.branch(), bool(left)
 
 
 class _Join:
