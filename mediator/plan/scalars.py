@@ -282,6 +282,10 @@ def pack(kind: Scalar, text: Scalar) -> Scalar:
     return _strict("pack", TERM, "{} {}".format, kind, text)
 
 
+def as_term(x: Scalar) -> Scalar:
+    return x if x.type == TERM else pack(Const(x.type.datatype, TEXT), text(x))
+
+
 def concat(*parts: Scalar) -> Scalar:
     flat: list[Scalar] = []
     for part in (x for given in parts for x in args_of(given, "concat") or (given,)):

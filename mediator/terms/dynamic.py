@@ -35,12 +35,6 @@ def values_with_text(text: str) -> list[Any]:
     return [value for type in types if (value := parse_canonical(text, type)) is not None]
 
 
-def values_with_term(term: Term) -> list[Any]:
-    """The Python value whose natural term this is, if there is one."""
-    parsed = (parse_canonical(term.text, type) for type in _TYPES if type.datatype == term.kind)
-    return [value for value in parsed if value is not None]
-
-
 def dynamic_array(
     values: Sequence[Any], type: Type, natural: Callable[[Any], Term | None] = natural_term
 ) -> pa.Array:

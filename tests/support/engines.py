@@ -4,7 +4,7 @@ from contextlib import aclosing, asynccontextmanager
 
 from mediator.config import Config
 from mediator.execute.engine import Engine
-from mediator.terms.term import Term
+from mediator.results.values import terms
 from tests.support.answers import Table
 
 
@@ -18,17 +18,11 @@ async def opened(config: Config):
         await engine.close()
 
 
-def _terms(column, rows):
-    kinds = [column.kind] * rows if isinstance(column.kind, str) else column.kind.to_pylist()
-    texts = column.text.to_pylist()
-    return [None if text is None else Term(kind, text) for kind, text in zip(kinds, texts, strict=True)]
-
-
 async def rows_of(answer):
     rows = []
     async with aclosing(answer.batches) as batches:
         async for batch in batches:
-            columns = [_terms(column, batch.rows) for column in batch.columns]
+            columns = [terms(column) for column in batch.columns]
             rows += zip(*columns, strict=True) if columns else [()] * batch.rows
     return rows
 

@@ -62,10 +62,6 @@ def _subject(scalar: Scalar) -> tuple[Column, str | None] | None:
     return None
 
 
-def _packed(fixed: Scalar) -> Scalar:
-    return fixed if fixed.type == TERM else s.pack(Const(fixed.type.datatype, TEXT), s.text(fixed))
-
-
 def has_value(path: str) -> Document:
     """Exact for any document, with arrays too."""
     return {path: {"$type": bson_types(KINDS)}}
@@ -130,7 +126,7 @@ class Matcher:
             test = _Test(ranges.searched, (name, subject), len(rest), "$regex")
         else:
             return None
-        return column, test, tuple(map(_packed, rest))
+        return column, test, tuple(map(s.as_term, rest))
 
     def _column(self, column: Column, own: list[tuple[_Test, tuple[Scalar, ...]]]) -> Match:
         path, tests = self._places[column].path.dotted, tuple(test for test, _ in own)

@@ -40,9 +40,7 @@ def _number_keys(numbers: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _term(scalar: Scalar, scope: Scope) -> str:
-    return scope.write(
-        scalar if scalar.type == TERM else s.pack(Const(scalar.type.datatype, TEXT), s.text(scalar))
-    )
+    return scope.write(s.as_term(scalar))
 
 
 def _from_term(sql: str, type: Type, scope: Scope) -> str:

@@ -45,7 +45,7 @@ def _quick(what: str, value: Scalar, scope: Scope) -> str:
         return f"quick_{what}({scope.write(s.kind(value))}, {scope.write(s.text(value))})"
     if (value.type, what) in ((DOUBLE, "number"), (DATE, "date"), (TEXT, "text")):
         return f"nullif({scope.write(value)}, 'NaN')" if value.type == DOUBLE else scope.write(value)
-    return _quick(what, s.pack(Const(value.type.datatype, TEXT), s.text(value)), scope)
+    return _quick(what, s.as_term(value), scope)
 
 
 def _family(value: Scalar) -> str | None:
