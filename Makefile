@@ -39,10 +39,10 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
-	@$(BIN)/python -m compileall -q mediator
+	@$(BIN)/python -m compileall -q mediator nl_frontend
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
-	@$(BIN)/python -m compileall -q mediator
+	@$(BIN)/python -m compileall -q mediator nl_frontend
 	@touch $@ .venv/installed

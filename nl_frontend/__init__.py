@@ -1,0 +1,1 @@
+"""Plain-language questions over a mediator's graph."""
