@@ -1,0 +1,88 @@
+"""What questions can be about: classes, their attributes, and the relations between them.
+
+It reads like a relational schema whatever the ontology is. Each class lists all its attributes, inherited
+ones too. A subclass that only picks out some members of a class is a value of its attribute `rdf:type`.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+Kind: TypeAlias = Literal["text", "number", "date", "time", "boolean"]
+
+
+@dataclass(frozen=True, slots=True)
+class Class:
+    iri: str
+    labels: tuple[str, ...] = field(compare=False)
+    """Lower-case words. The first is shown to users, and the rest are synonyms."""
+    size: float = field(default=0.0, compare=False)
+    """About how many members it has."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    """A property with literal values, as one class has it."""
+
+    owner: Class
+    iri: str
+    labels: tuple[str, ...] = field(compare=False)
+    kind: Kind = field(default="text", compare=False)
+    """What the values mean. Text that always spells a number is a number."""
+    datatype: str = field(default="", compare=False)
+    """How they are stored: a `Term.kind`, or empty where that differs by value."""
+    unique: bool = field(default=False, compare=False)
+    """Whether it is a key: no two members share a value."""
+    optional: bool = field(default=True, compare=False)
+    """Whether a member may have no value."""
+    many: bool = field(default=False, compare=False)
+    """Whether a member may have several."""
+    naming: bool = field(default=False, compare=False)
+    """Whether people call the members by it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """A property from one class to another. Of two inverse properties, one is listed with both's labels."""
+
+    subject: Class
+    iri: str
+    object: Class
+    labels: tuple[str, ...] = field(compare=False)
+    many: bool = field(default=False, compare=False)
+    """Whether a subject may have several objects. A foreign key has not."""
+    optional: bool = field(default=True, compare=False)
+    """Whether a subject may have none."""
+
+
+Item: TypeAlias = Class | Attribute | Relation
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    classes: tuple[Class, ...]
+    attributes: tuple[Attribute, ...]
+    relations: tuple[Relation, ...]
+
+    @property
+    def items(self) -> tuple[Item, ...]:
+        return (*self.classes, *self.attributes, *self.relations)
+
+    @cached_property
+    def attributes_of(self) -> dict[Class, list[Attribute]]:
+        found: dict[Class, list[Attribute]] = {each: [] for each in self.classes}
+        for attribute in self.attributes:
+            found[attribute.owner].append(attribute)
+        return found
+
+    @cached_property
+    def relations_of(self) -> dict[Class, list[Relation]]:
+        """Those that leave a class and those that reach it."""
+        found: dict[Class, list[Relation]] = {each: [] for each in self.classes}
+        for relation in self.relations:
+            for end in {relation.subject, relation.object}:
+                found[end].append(relation)
+        return found
+
+    def name_of(self, cls: Class) -> Attribute | None:
+        return next((attribute for attribute in self.attributes_of[cls] if attribute.naming), None)
