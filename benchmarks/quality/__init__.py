@@ -1,0 +1,1 @@
+"""Measures how often the tools that guess are right. Each module is a command."""
