@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from mediator.errors import ConfigError
 
 if TYPE_CHECKING:
-    from tokenizers import Tokenizer
+    from tokenizers import CompiledTokenizer
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 FOLDER_VARIABLE = "MEDIATOR_ENCODER"
@@ -58,13 +58,13 @@ def _batches(texts: list[str]) -> Iterator[tuple[list[int], NDArray[np.int64]]]:
 
 
 @cache
-def tokenizer() -> "Tokenizer":
-    from tokenizers import Tokenizer
+def tokenizer() -> "CompiledTokenizer":
+    from tokenizers import Tokenizer, Truncation
 
-    loaded: Tokenizer = Tokenizer.from_file(str(model_file(_VOCABULARY)))
-    loaded.no_padding()
-    loaded.enable_truncation(MOST_TOKENS)
-    return loaded
+    loaded = Tokenizer.from_file(model_file(_VOCABULARY))
+    loaded.padding = None
+    loaded.truncation = Truncation(max_length=MOST_TOKENS)
+    return loaded.compile()
 
 
 @cache
