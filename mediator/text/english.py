@@ -5,6 +5,8 @@ import threading
 
 import Stemmer
 
+from mediator.text.lexicon import everyday
+
 # Function words only. The lists that libraries ship also drop "name", "amount", "first" and "system",
 # which are the very words that schemas are made of.
 STOP_WORDS = frozenset(
@@ -29,3 +31,16 @@ def stem(word: str) -> str:
     """The Snowball stem, in lower case: a key to compare words by, not a word to show."""
     with _ONE_THREAD:
         return str(_STEMMER.stemWord(word.lower()))
+
+
+def singular(noun: str) -> str:
+    """The singular of a regular plural in lower case; any other word as it is."""
+    if not noun.endswith("s") or noun.endswith(("ss", "us", "is", "ics", "series", "species", "news")):
+        return noun
+    forms = [noun[:-1]]
+    if noun.endswith("ies"):
+        forms.append(noun[:-3] + "y")
+    elif noun.endswith(("sses", "uses", "xes", "ches", "shes", "oes")):
+        forms.append(noun[:-2])
+    likeliest = max(forms, key=everyday)
+    return likeliest if everyday(likeliest) > max(everyday(noun) - 1.5, 0) and len(likeliest) > 2 else noun
