@@ -58,7 +58,7 @@ def _weight(piece: str, start: int, end: int, nearby: frozenset[str]) -> float:
 def _is_convincing(words: tuple[str, ...], together: float, whole: float) -> bool:
     """`together` is the Zipf value that the words would have side by side by chance."""
     lengths = [len(word) for word in words]
-    if max(lengths) < 4 and words[-1] != "id":
+    if max(lengths) < 4 and words[-1] != "id" and not all(word in CONVENTIONAL for word in words):
         return False
     if len(words) > 2 and sum(lengths) < 3.3 * len(words):
         return False
