@@ -1,0 +1,1 @@
+"""From a source to its local ontology and its mapping."""
