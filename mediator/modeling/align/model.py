@@ -1,0 +1,76 @@
+"""What is aligned, and what comes of it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+
+Kind: TypeAlias = Literal["class", "relation", "attribute"]
+"""A relation leads to an instance of a class, an attribute to a literal."""
+
+Status: TypeAlias = Literal["matched", "proposed", "accepted", "rejected"]
+"""A program matches or, in doubt, proposes. A person accepts or rejects."""
+
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+EXACT_MATCH = SKOS + "exactMatch"
+
+
+@dataclass(frozen=True)
+class Entity:
+    """A class or property of an ontology, or a table or column. It refers to its neighbours by their IRIs."""
+
+    iri: str
+    kind: Kind
+    name: str
+    """A label, or an identifier in any style."""
+    synonyms: Sequence[str] = ()
+    parents: Sequence[str] = ()
+    equivalents: Sequence[str] = ()
+    disjoints: Sequence[str] = ()
+    restrictions: Sequence[str] = ()
+    """The classes in a class's restrictions, such as the whole that it is part of."""
+    domain: Sequence[str] = ()
+    range: Sequence[str] = ()
+    """Classes, or for an attribute XSD datatypes."""
+    inverses: Sequence[str] = ()
+    values: Sequence[str] = ()
+    """A sample of an attribute's values, repeats included, with "" for each missing one."""
+
+
+@dataclass(frozen=True)
+class Correspondence:
+    subject: str
+    object: str
+    confidence: float | None = None
+    reason: str = ""
+    status: Status = "matched"
+    subject_label: str = ""
+    object_label: str = ""
+    predicate: str = EXACT_MATCH
+    other: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Any further columns of an SSSOM file."""
+
+    @property
+    def pair(self) -> frozenset[str]:
+        return frozenset((self.subject, self.object))
+
+    @property
+    def holds(self) -> bool:
+        return self.status in ("matched", "accepted")
+
+    @property
+    def is_decided(self) -> bool:
+        return self.status in ("accepted", "rejected")
+
+
+def keep_decisions(
+    found: Iterable[Correspondence], earlier: Sequence[Correspondence]
+) -> list[Correspondence]:
+    """What was found, overruled by the earlier links that a person decided, and with their notes."""
+    decided = [link for link in earlier if link.is_decided]
+    settled = {link.pair for link in decided}
+    notes = {link.pair: link.other for link in earlier}
+    return decided + [
+        replace(link, other={**notes.get(link.pair, {}), **link.other})
+        for link in found
+        if link.pair not in settled
+    ]
