@@ -1,0 +1,105 @@
+"""Dates in words. Other languages have become English by now, so the calendar is written once."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property, partial
+
+import regex
+
+from nl_frontend.languages.patterns import Groups, Pattern
+from nl_frontend.languages.tokens import Period, Token, extent, sentence
+from nl_frontend.languages.vocabulary import Vocabulary
+
+_DAY = timedelta(days=1)
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+_DAYS_IN = {"day": 1, "week": 7}
+
+
+@dataclass(frozen=True)
+class Calendar:
+    months: Sequence[Sequence[str]]
+    """The names of each month."""
+    days: Mapping[str, int]
+    """Words such as "yesterday", with their distance from today."""
+    steps: Mapping[str, int]
+    """Words such as "last", with their direction."""
+
+    def read(self, tokens: Sequence[Token], today: date, vocabulary: Vocabulary) -> Sequence[Token]:
+        def dated(period: Callable[[date, Groups], Period], groups: Groups) -> Sequence[Token]:
+            text = sentence(groups[0])
+            if not any(token.kind == "number" for token in groups[0]) and vocabulary.label(text):
+                return groups[0]  # a column named "last year"
+            try:
+                return [
+                    Token(text, "date", *extent(groups[0]), period(today, groups), tags=frozenset({"DATE"}))
+                ]
+            except (ValueError, OverflowError):  # 31 February stays words, and so is declined
+                return groups[0]
+
+        for pattern, period in self._forms:
+            tokens = pattern.substitute(tokens, partial(dated, period))
+        return tokens
+
+    @cached_property
+    def _forms(self) -> list[tuple[Pattern, Callable[[date, Groups], Period]]]:
+        units = [*_DAYS_IN, *_MONTHS_IN]
+        choices = {
+            "month": [name for names in self.months for name in names],
+            "day": [f"{n}{ending}" for n in range(1, 32) for ending in ("", "st", "nd", "rd", "th")],
+            "decade": [f"{year}s" for year in range(1800, 2100, 10)],
+            "relative": list(self.days),
+            "step": list(self.steps),
+            "unit": units,
+            "units": [*units, *(f"{unit}s" for unit in units)],
+        }
+        shorthands = {name: "/".join(f"={word}" for word in words) for name, words in choices.items()}
+        forms: dict[str, Callable[[date, Groups], Period]] = {
+            "(@day) [=of|STOP]? (@month) [COMMA|=of]? (YEAR)": lambda _, g: self._day(g[3], g[2], g[1]),
+            "(@month) (@day) COMMA? (YEAR)": lambda _, g: self._day(g[3], g[1], g[2]),
+            "(@month) [COMMA|=of]? (YEAR)": lambda _, g: _around(self._day(g[2], g[1]).first, "month"),
+            "(@decade)": lambda _, g: Period(date(_whole(g[1]), 1, 1), date(_whole(g[1]) + 9, 12, 31)),
+            "(@relative)": lambda today, g: _around(today + self.days[_word(g[1])] * _DAY, "day"),
+            "(NUMBER) (@units) =ago": lambda today, g: _away(today, -_whole(g[1]), g[2]),
+            "(@step) (NUMBER) (@units)": self._stretch,
+            "(@step) (@unit) {! =of}": lambda today, g: _away(today, self.steps[_word(g[1])], g[2]),
+        }
+        return [(Pattern(source, shorthands), period) for source, period in forms.items()]
+
+    def _day(self, year: Sequence[Token], month: Sequence[Token], day: Sequence[Token] = ()) -> Period:
+        number = next(n for n, names in enumerate(self.months, 1) if _word(month) in names)
+        return _around(date(_whole(year), number, _whole(day) if day else 1), "day")
+
+    def _stretch(self, today: date, groups: Groups) -> Period:
+        steps = (self.steps[_word(groups[1])] or -1) * _whole(groups[2])
+        return Period(*sorted((today, _moved(today, steps, _word(groups[3]).removesuffix("s")))))
+
+
+def _word(tokens: Sequence[Token]) -> str:
+    return tokens[0].text.lower()
+
+
+def _whole(tokens: Sequence[Token]) -> int:
+    return int(regex.sub(r"\p{L}+$", "", tokens[0].text))
+
+
+def _moved(day: date, steps: int, unit: str) -> date:
+    if unit in _DAYS_IN:
+        return day + steps * _DAYS_IN[unit] * _DAY
+    year, month = divmod(day.year * 12 + day.month - 1 + steps * _MONTHS_IN[unit], 12)
+    following = date(year + (month == 11), (month + 1) % 12 + 1, 1)
+    return date(year, month + 1, min(day.day, (following - _DAY).day))
+
+
+def _around(day: date, unit: str) -> Period:
+    """The calendar's day, week from Monday, month, quarter or year that holds the day."""
+    if unit in _DAYS_IN:
+        first = day - day.weekday() % _DAYS_IN[unit] * _DAY
+    else:
+        first = date(day.year, day.month - (day.month - 1) % _MONTHS_IN[unit], 1)
+    return Period(first, _moved(first, 1, unit) - _DAY)
+
+
+def _away(today: date, steps: int, unit: Sequence[Token]) -> Period:
+    name = _word(unit).removesuffix("s")
+    return _around(_moved(today, steps, name), name)

@@ -1,0 +1,69 @@
+"""The last step for every language: English endings, dates, and the role of each word."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+import regex
+
+from mediator.text.english import STOP_WORDS
+from nl_frontend.languages.dates import Calendar
+from nl_frontend.languages.tokens import Token
+from nl_frontend.languages.vocabulary import Vocabulary
+
+
+class English:
+    def __init__(self, grammar: Mapping[str, Any]) -> None:
+        self._calendar = Calendar(**grammar["dates"])
+        self._inflections: Mapping[str, Mapping[str, Any]] = grammar["inflections"]
+        self._roles = {
+            tuple(phrase.split()): role for role, phrases in grammar["roles"].items() for phrase in phrases
+        }
+        self._longest_role = max(map(len, self._roles))
+        self.function_words = STOP_WORDS | {phrase[0] for phrase in self._roles if len(phrase) == 1}
+
+    def inflected(self, sense: str, tags: frozenset[str]) -> str:
+        """A noun phrase inflects its last word before any "of", and a verb phrase its first."""
+        for needs, inflection in self._inflections.items():
+            if tags.issuperset(needs.split()):
+                words = sense.split()
+                last = words.index("of", 1) - 1 if "of" in words[1:] else len(words) - 1
+                at = 0 if "VERB" in tags else last
+                words[at] = _changed(words[at], inflection)
+                return " ".join(words)
+        return sense
+
+    def finish(self, tokens: Sequence[Token], today: date, vocabulary: Vocabulary) -> tuple[Token, ...]:
+        words = [word for token in tokens for word in self.words(token)]
+        return tuple(self._with_roles(self._calendar.read(words, today, vocabulary)))
+
+    def words(self, token: Token) -> Iterator[Token]:
+        if token.kind != "word" or "WORD" in token.tags:  # as typed
+            yield token
+        else:
+            for word in self.inflected(token.text, token.tags).split():
+                yield replace(token, text=word)
+
+    def _with_roles(self, tokens: Sequence[Token]) -> Iterator[Token]:
+        texts = [token.text.lower() if token.kind in ("word", "mark") else "" for token in tokens]
+        role, role_end = "", 0
+        for at, token in enumerate(tokens):
+            if at >= role_end:
+                phrases = (tuple(texts[at : at + size]) for size in range(self._longest_role, 0, -1))
+                phrase = next((phrase for phrase in phrases if phrase in self._roles), ())
+                role, role_end = self._roles.get(phrase, ""), at + len(phrase)
+            if texts[at] and "NAME" not in token.tags and (role or texts[at] in STOP_WORDS):
+                yield replace(token, role=role, kind="mark" if token.kind == "mark" else "function")
+            else:
+                yield token
+
+
+def _changed(word: str, inflection: Mapping[str, Any]) -> str:
+    if word in inflection["irregular"]:
+        return str(inflection["irregular"][word])
+    for pattern, replacement in inflection["rules"]:
+        changed, count = regex.subn(pattern, replacement, word, count=1)
+        if count:
+            return changed
+    return word

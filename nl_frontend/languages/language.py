@@ -1,0 +1,135 @@
+"""One language, as its folder describes it."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cache, cached_property
+from itertools import chain, islice, product
+from pathlib import Path
+from typing import Any
+
+from nl_frontend.languages.english import English
+from nl_frontend.languages.lexicon import Entry, read_dictionary
+from nl_frontend.languages.lookup import Lookup
+from nl_frontend.languages.morphology import Compounds, Form, Morphology
+from nl_frontend.languages.numerals import Numerals
+from nl_frontend.languages.patterns import Rule, rewrite
+from nl_frontend.languages.scan import Script, spelling
+from nl_frontend.languages.tokens import Plain, Token, sentence
+from nl_frontend.languages.vocabulary import Vocabulary, stems
+
+FOLDER = Path(__file__).parent
+ENGLISH = "en"
+
+_MOST_RENDERINGS = 12
+_NO_VOCABULARY = Vocabulary()
+
+
+@cache
+def _table(code: str, name: str) -> dict[str, Any]:
+    return tomllib.loads((FOLDER / code / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def english() -> English:
+    return English(_table(ENGLISH, "grammar"))
+
+
+class Language:
+    def __init__(self, code: str, dictionaries: Sequence[Path] = ()) -> None:
+        self.code = code
+        self._grammar = _table(code, "grammar")
+        self._added = [entry for path in dictionaries for entry in read_dictionary(path, code)]
+        self.script = Script(**self._grammar["script"])
+        self._numerals = Numerals(**self._grammar["numerals"])
+        patterns = self._grammar["patterns"]
+        self._rules = {
+            use: [Rule(rule, patterns.get("shorthands", {})) for rule in patterns.get(use, ())]
+            for use in ("labels", "questions")
+        }
+
+    def read(self, question: str, vocabulary: Vocabulary | None = None, today: date | None = None) -> Plain:
+        vocabulary = vocabulary or _NO_VOCABULARY
+        tokens = self._tokens(question, vocabulary, "questions")
+        return Plain(question, self.code, english().finish(tokens, today or date.today(), vocabulary))
+
+    def renderings(self, text: str) -> tuple[str, ...]:
+        """The English for a label or a stored value, likeliest first."""
+        tokens = self._tokens(text, _NO_VOCABULARY, "labels")
+        choices = [list(enumerate((token.text, *token.senses))) for token in tokens]
+        combinations = sorted(islice(product(*choices), 2000), key=lambda each: sum(rank for rank, _ in each))
+        rendered = (
+            sentence(
+                word
+                for token, (_, sense) in zip(tokens, combination, strict=True)
+                for word in english().words(replace(token, text=sense))
+            )
+            for combination in combinations[:_MOST_RENDERINGS]
+        )
+        return tuple(dict.fromkeys(rendered))
+
+    def knows(self, word: str) -> bool:
+        word = spelling(word)
+        return word in self._numerals or bool(self.morphology.analyses([word]) or self.morphology.parts(word))
+
+    def say(self, key: str, **parts: object) -> str:
+        """A phrase of a reading or of a reason."""
+        phrase: str = _table(self.code, "reading").get(key) or _table(ENGLISH, "reading")[key]
+        return phrase.format(**parts)
+
+    def name(self, label: str, original: str = "") -> str:
+        """An English label in this language. `original` is the schema's own wording, if that is another."""
+        if self.code == ENGLISH:
+            return label
+        if original and original != label and all(map(self.knows, original.split())):
+            return original
+        if whole := self._from_english.get(stems(label)):
+            return whole
+        modifier, _, head = label.rpartition(" ")
+        if not modifier or stems(head) not in self._from_english:
+            return label
+        return self._grammar["modified"].format(head=self.name(head), modifier=self.name(modifier))  # type: ignore[no-any-return]
+
+    @cached_property
+    def morphology(self) -> Morphology:
+        grammar, lexicon = self._grammar, FOLDER / self.code / "lexicon.tsv"
+        shipped = read_dictionary(lexicon, self.code) if lexicon.exists() else ()
+        forms = [Form(**form) for form in grammar.get("forms", ())]
+        compounds = Compounds(**grammar["compounds"]) if "compounds" in grammar else None
+        entries = chain(self._function_words(), shipped, self._added)
+        return Morphology(entries, grammar.get("affixes", {}), forms, compounds)
+
+    @cached_property
+    def _from_english(self) -> dict[frozenset[str], str]:
+        ranked = sorted(
+            (
+                (entry.tag not in ("NOUN", "MEASURE", "ANY"), rank, at, sense, entry)
+                for at, entry in enumerate(self.morphology.entries)
+                for rank, sense in enumerate(entry.senses)
+                if "FUNCTION" not in entry.tag
+            ),
+            reverse=True,
+        )
+        capital = self.script.capital_nouns
+        return {
+            stems(sense): entry.word.title() if capital and not other else entry.word
+            for other, _, _, sense, entry in ranked
+            if stems(sense)
+        }
+
+    def _function_words(self) -> Iterator[Entry]:
+        for tags, table in self._grammar.get("words", {}).items():
+            tag = tags if tags == "MEASURE" else f"{tags} FUNCTION"
+            for senses, words in table.items():
+                for word in words.split(", "):
+                    listed, *spellings = word.split("/")
+                    yield Entry(listed, tag, tuple(senses.split(", ")), spellings=tuple(spellings))
+
+    def _tokens(self, text: str, vocabulary: Vocabulary, use: str) -> Sequence[Token]:
+        tokens: Sequence[Token] = list(self.script.scan(text))
+        if self.code == ENGLISH:
+            return rewrite(self._numerals.read(tokens), self._rules[use])
+        lookup = Lookup(self.morphology, english(), vocabulary, capital_nouns=self.script.capital_nouns)
+        tokens = list(lookup.words(self._numerals.read(lookup.names(tokens))))
+        return rewrite(lookup.concepts(tokens), self._rules[use])

@@ -1,0 +1,153 @@
+"""Gives foreign words and phrases their English, in the sense that the schema has."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, product
+
+import regex
+
+from nl_frontend.languages.english import English
+from nl_frontend.languages.lexicon import MAX_PHRASE
+from nl_frontend.languages.morphology import Analysis, Morphology
+from nl_frontend.languages.patterns import Groups, Pattern
+from nl_frontend.languages.scan import spelling, word_token
+from nl_frontend.languages.tokens import Token, extent
+from nl_frontend.languages.vocabulary import Vocabulary, stems
+
+_LONGEST_NAME = 10
+_MOST_SENSES = 12
+_MOST_COMBINATIONS = 400
+_CONTENT = "NOUN/ADJECTIVE/VERB/MEASURE/WORD"
+_CONCEPTS = [Pattern(f"({_CONTENT})" + f" OF? ({_CONTENT})" * more) for more in (2, 1)]
+
+
+class Lookup:
+    """For one question, since senses depend on the vocabulary."""
+
+    def __init__(
+        self, morphology: Morphology, english: English, vocabulary: Vocabulary, *, capital_nouns: bool
+    ) -> None:
+        self._morphology, self._english, self._vocabulary = morphology, english, vocabulary
+        self._capital_nouns = capital_nouns
+
+    def names(self, tokens: Sequence[Token]) -> Iterator[Token]:
+        """Marks the stored values, which stay as typed."""
+        at = 0
+        while at < len(tokens):
+            runs = (tokens[at:end] for end in range(min(len(tokens), at + _LONGEST_NAME), at, -1))
+            name = next((run for run in runs if self._is_name(run, first=at == 0)), ())
+            for token in name:
+                senses = tuple(self._senses(self._analyses([token]))) if len(name) == 1 else ()
+                yield replace(token, senses=senses, tags=frozenset({"NAME", "WORD"}))
+            if not name:
+                yield tokens[at]
+            at += len(name) or 1
+
+    def words(self, tokens: Sequence[Token]) -> Iterator[Token]:
+        at = 0
+        while at < len(tokens):
+            for end in range(min(len(tokens), at + MAX_PHRASE), at, -1):
+                if analyses := self._analyses(tokens[at:end]):
+                    yield self._translated(tokens[at:end], analyses, first=at == 0)
+                    break
+            else:
+                yield from self._unlisted(tokens[at], first=at == 0)
+            at = end
+
+    def concepts(self, tokens: Sequence[Token]) -> Sequence[Token]:
+        """Chooses the senses of neighbours together where they make one label: "date of birth"."""
+        for pattern in _CONCEPTS:
+            for start in range(len(tokens)):
+                for end in range(min(len(tokens), start + 5), start + 1, -1):
+                    window = tokens[start:end]
+                    made = pattern.substitute(window, self._concept)
+                    if len(made) == 1 and "CONCEPT" in made[0].tags:
+                        tokens = [*tokens[:start], *made, *tokens[end:]]
+                        break
+        return tokens
+
+    def _concept(self, groups: Groups) -> Sequence[Token]:
+        words = [group[0] for group in groups[1:]]
+        if any(word.tags & {"NAME", "CONCEPT", "NEGATIVE", "RELATIVE"} for word in words):
+            return groups[0]
+        for senses in islice(product(*((word.text, *word.senses) for word in words)), _MOST_COMBINATIONS):
+            label = self._vocabulary.label(" ".join(senses))
+            if label and sum(len(stems(sense)) or 9 for sense in senses) == len(stems(label)):
+                if "MEASURE" in words[0].tags and label.endswith("number"):
+                    continue  # the number of orders is not the order number
+                tags = {"NOUN", "CONCEPT"} | words[0].tags & {"PLURAL"}
+                return [Token(label, "word", *extent(groups[0]), tags=frozenset(tags))]
+        return groups[0]
+
+    def _analyses(self, tokens: Sequence[Token]) -> list[Analysis]:
+        if any(token.kind not in ("word", "number") or "NAME" in token.tags for token in tokens):
+            return []
+        if len(tokens) == 1 and tokens[0].kind == "number":
+            return []
+        return self._morphology.analyses([spelling(token.typed) for token in tokens])
+
+    def _is_name(self, run: Sequence[Token], *, first: bool) -> bool:
+        if not any(token.kind == "word" for token in run) or not self._vocabulary.stores(extent(run)[2]):
+            return False
+        each = [self._analyses([token]) for token in run]
+        if all(analyses and "FUNCTION" in analyses[0].tags for analyses in each):
+            return not first and run[0].typed.isupper()
+        if "CAPITAL" in run[0].tags and not first and not self._capital_nouns:
+            return True
+        whole = self._analyses(run)
+        return not any(self._vocabulary.names(sense) for sense in self._senses(whole))
+
+    def _fit(self, sense: str, tags: frozenset[str]) -> int:
+        forms = {sense, self._english.inflected(sense, tags)}
+        if "NOUN" in tags:
+            forms.add(self._english.inflected(sense, tags | {"PLURAL"}))
+        if "VERB" in tags:
+            forms.add(self._english.inflected(sense, tags | {"PARTICIPLE"}))
+        tests = (self._vocabulary.names, self._vocabulary.stores, self._vocabulary.label)
+        return max((rank for rank, test in enumerate(tests, 1) if any(map(test, forms))), default=0)
+
+    def _senses(self, analyses: Sequence[Analysis]) -> dict[str, Analysis]:
+        senses: dict[str, Analysis] = {}
+        for analysis in analyses:
+            for sense in analysis.entry.senses:
+                senses.setdefault(sense, analysis)
+        return senses
+
+    def _translated(self, tokens: Sequence[Token], analyses: list[Analysis], *, first: bool) -> Token:
+        if self._capital_nouns and not first:
+            capital = "CAPITAL" in tokens[-1].tags
+            analyses = [each for each in analyses if bool(each.tags & _CAPITALISED) == capital] or analyses
+        senses = self._senses(analyses)
+        best = next(iter(senses))
+        if analyses[0].tags.isdisjoint({"FUNCTION", "MEASURE"}):
+            kind = analyses[0].tags & _KINDS
+            likely = [
+                sense for sense, each in senses.items() if kind <= each.tags or each.cost == analyses[0].cost
+            ]
+            best = max(likely, key=lambda sense: self._fit(sense, senses[sense].tags))
+        chosen = senses[best]
+        others = tuple(sense for sense in senses if sense != best)[:_MOST_SENSES]
+        start, end, typed = extent(tokens)
+        tags = chosen.tags | {chosen.entry.word.replace(" ", "_"), spelling(typed).replace(" ", "_")}
+        return Token(best, "word", start, end, typed, senses=others, tags=tags)
+
+    def _unlisted(self, token: Token, *, first: bool) -> Iterator[Token]:
+        """A compound's parts, or else the token as typed."""
+        if token.kind != "word" or "NAME" in token.tags or self._vocabulary.names(token.text):
+            yield token
+        elif "-" in token.typed and not any(map(str.isdigit, token.typed)):
+            pieces = regex.finditer("[^-]+", token.typed)
+            yield from self.words([word_token(piece[0], token.start + piece.start()) for piece in pieces])
+        elif parts := self._morphology.parts(spelling(token.typed)):
+            for at, part in enumerate(parts, 1):
+                analyses = (
+                    self._morphology.analyses([part]) if at == len(parts) else self._morphology.modifier(part)
+                )
+                word = self._translated([token], analyses, first=first or at < len(parts))
+                yield word if at == len(parts) else replace(word, tags=word.tags - {"PLURAL"} | {"MODIFIER"})
+        else:
+            yield token
+
+
+_KINDS = frozenset({"NOUN", "VERB", "ADJECTIVE", "ADVERB", "NAME"})
+_CAPITALISED = frozenset({"NOUN", "MEASURE", "NAME", "TIME"})
