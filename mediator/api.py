@@ -14,6 +14,7 @@ from mediator.errors import MediatorError
 from mediator.execute.answer import Answer
 from mediator.execute.check import Finding, check
 from mediator.execute.engine import Engine
+from mediator.execute.outline import Outline, outline
 from mediator.loops import Cursor, LoopThread
 from mediator.results.files import replacing
 from mediator.results.formats import NQUADS, Format, choose_format, write, writer_for
@@ -63,7 +64,7 @@ class Mediator:
     def stream(self, text: str, **options: Unpack[Options]) -> Generator[Result, None, None]:
         """The answer a batch at a time. Closing the generator stops the query."""
         answer = self._wait(self._run(text, options))
-        cursor = Cursor(answer.batches, self._submit)
+        cursor = Cursor(answer.batches, self.submit)
         try:
             while batch := self._wait(cursor.next()):
                 yield _result(answer, [batch])
@@ -72,7 +73,7 @@ class Mediator:
 
     async def astream(self, text: str, **options: Unpack[Options]) -> AsyncGenerator[Result, None]:
         answer = await self._await(self._run(text, options))
-        cursor = Cursor(answer.batches, self._submit)
+        cursor = Cursor(answer.batches, self.submit)
         try:
             while batch := await self._await(cursor.next()):
                 yield _result(answer, [batch])
@@ -103,6 +104,13 @@ class Mediator:
 
     async def aexplain(self, text: str, *, analyze: bool = False, timeout: float | None = None) -> str:
         return await self._await(self._explain(text, analyze, timeout))
+
+    def outline(self) -> Outline:
+        """The classes and their properties, with the sources that hold them."""
+        return self._wait(self._outline())
+
+    async def aoutline(self) -> Outline:
+        return await self._await(self._outline())
 
     def check(self) -> list[Finding]:
         """What is wrong with the connections, or with the mappings against catalogues and the ontology."""
@@ -145,7 +153,8 @@ class Mediator:
 
     # From the caller's thread to the engine's
 
-    def _submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+    def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+        """Run work on the engine's loop, until it ends or the mediator closes."""
         with self._starting:
             if self._closed:
                 work.close()
@@ -154,7 +163,7 @@ class Mediator:
             return self._thread.submit(work)
 
     def _wait(self, work: Coroutine[Any, Any, T]) -> T:
-        future = self._submit(work)
+        future = self.submit(work)
         try:
             return future.result()
         except CancelledError:
@@ -163,7 +172,7 @@ class Mediator:
             future.cancel()  # after Ctrl-C, the query must not run on
 
     async def _await(self, work: Coroutine[Any, Any, T]) -> T:
-        future = asyncio.wrap_future(self._submit(work))
+        future = asyncio.wrap_future(self.submit(work))
         try:
             await asyncio.wait([future])
             if future.cancelled():
@@ -213,6 +222,9 @@ class Mediator:
             writer = writer_for(format, answer.form, answer.variables, answer.prefixes)
             with replacing(file, self.config) as output:
                 await write(writer, batches, output.write)
+
+    async def _outline(self) -> Outline:
+        return await outline(await self._open())
 
     async def _explain(self, text: str, analyze: bool, timeout: float | None) -> str:
         return await (await self._open()).explain(

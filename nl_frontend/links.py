@@ -1,25 +1,19 @@
 """A question's words, and what in the schema and the data they may stand for."""
 
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from __future__ import annotations
 
-from mediator.terms.term import Term
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
 from nl_frontend.schema import Attribute, Item
+
+if TYPE_CHECKING:
+    from mediator.terms.term import Term
+    from nl_frontend.languages import Plain, Token
 
 Match: TypeAlias = Literal["exact", "stem", "part", "spelling", "synonym", "meaning"]
 """The whole label or value as typed; by stems; some of its words; misspelt; by a word list; by embeddings."""
-
-
-@dataclass(frozen=True, slots=True)
-class Token:
-    text: str
-    """As typed."""
-    start: int
-    end: int
-    """Characters of `Linked.text`."""
-    stem: str
-    stop: bool = False
-    """Whether it names nothing by itself: an article, a question word, an operator, punctuation."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +36,7 @@ class Value:
     end: int
     kind: Literal["text", "number", "date", "time", "boolean"]
     text: str
-    """A number in digits, a date as 2024, 2024-03 or 2024-03-09, `true`, or text as stored or as typed."""
+    """As stored or typed; or digits, `true`, 09:30:00, 2024, 2024-03, 2024-03-09 or two days with a slash."""
     attribute: Attribute | None = None
     """Where it is stored. None for what only the question has: a number, a date, quoted or unknown text."""
     terms: tuple[Term, ...] = field(default=(), compare=False)
@@ -54,8 +48,15 @@ class Value:
 
 @dataclass(frozen=True, slots=True)
 class Linked:
-    text: str
-    tokens: tuple[Token, ...]
+    plain: Plain
     links: tuple[Link, ...]
     values: tuple[Value, ...]
     """Links and values overlap: the ranker chooses."""
+
+    @property
+    def text(self) -> str:
+        return self.plain.text
+
+    @property
+    def tokens(self) -> Sequence[Token]:
+        return self.plain.tokens

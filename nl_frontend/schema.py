@@ -4,9 +4,15 @@ It reads like a relational schema whatever the ontology is. Each class lists all
 ones too. A subclass that only picks out some members of a class is a value of its attribute `rdf:type`.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+if TYPE_CHECKING:
+    from nl_frontend.links import Value
+
+FEW_VALUES = 4
 
 Kind: TypeAlias = Literal["text", "number", "date", "time", "boolean"]
 
@@ -39,6 +45,8 @@ class Attribute:
     """Whether a member may have several."""
     naming: bool = field(default=False, compare=False)
     """Whether people call the members by it."""
+    prefix: str = field(default="", compare=False)
+    """If set, this is no property: it is the key that follows this prefix in a member's IRI."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +71,8 @@ class Schema:
     classes: tuple[Class, ...]
     attributes: tuple[Attribute, ...]
     relations: tuple[Relation, ...]
+    choices: Mapping[Attribute, tuple["Value", ...]] = field(default_factory=dict)
+    """The stored values of the attributes that have `FEW_VALUES` at most."""
 
     @property
     def items(self) -> tuple[Item, ...]:

@@ -9,11 +9,12 @@ from typing import Any
 
 from mediator.config import urls
 from mediator.config.document import Setting, read_document
-from mediator.config.model import Config, KeyTransform, ServerConfig, SourceConfig, UserConfig
+from mediator.config.model import AskConfig, Config, KeyTransform, ServerConfig, SourceConfig, UserConfig
 from mediator.errors import suggest
 
 Readers = dict[str, Callable[[Setting], Any]]
 
+RANKERS = ("default", "manhattan-lstm", "tree-lstm")
 _SCHEMES = {
     **dict.fromkeys(("postgresql", "postgres"), "postgresql"),
     **dict.fromkeys(("mysql", "mariadb"), "mysql"),
@@ -190,6 +191,15 @@ def _user(setting: Setting) -> UserConfig:
     return UserConfig(setting.name, token)
 
 
+# Questions
+
+
+def _ranker(setting: Setting) -> str:
+    if setting.text() not in RANKERS:
+        setting.fail(f"expected one of {', '.join(RANKERS)}")
+    return setting.text()
+
+
 TRANSFORM_SETTINGS: Readers = {
     "prefix": Setting.text,
     "suffix": Setting.text,
@@ -216,10 +226,20 @@ SERVER_SETTINGS: Readers = {
     "max_waiting": lambda setting: setting.count(0),
 }
 USER_SETTINGS: Readers = {"token": lambda setting: setting.text().strip()}
+ASK_SETTINGS: Readers = {
+    "enabled": lambda setting: setting.of_type(bool),
+    "ranker": _ranker,
+    "exclude": _each(Setting.text),
+    "unindexed": _each(Setting.text),
+    "refresh": _seconds,
+    "teaching": _file,
+    "dictionaries": _by_name(_each(_file)),
+}
 TOP_SETTINGS: Readers = {
     "ontology": _each(_file),
     "base": _iri,
     "sources": _by_name(_source),
     "server": lambda setting: ServerConfig(**_read(setting, SERVER_SETTINGS)),
     "users": _by_name(_user),
+    "ask": lambda setting: AskConfig(**_read(setting, ASK_SETTINGS)),
 }

@@ -50,6 +50,18 @@ class ServerConfig:
 
 
 @dataclass(frozen=True, slots=True)
+class AskConfig:
+    enabled: bool = True
+    ranker: str = "default"
+    exclude: tuple[str, ...] = ()
+    unindexed: tuple[str, ...] = ()
+    refresh: float = 3600
+    teaching: Path | None = None
+    dictionaries: dict[str, tuple[Path, ...]] = field(default_factory=dict)
+    """By language."""
+
+
+@dataclass(frozen=True, slots=True)
 class UserConfig:
     name: str
     token: str = field(repr=False)
@@ -63,3 +75,4 @@ class Config:
     sources: dict[str, SourceConfig] = field(default_factory=dict)
     server: ServerConfig = ServerConfig()
     users: dict[str, UserConfig] = field(default_factory=dict)
+    ask: AskConfig = field(default_factory=AskConfig)

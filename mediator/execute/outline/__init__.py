@@ -1,0 +1,64 @@
+"""The graph's classes and properties, told from the mappings, the catalogues and the ontology."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+
+from mediator.execute.check.sampling import Sampler
+from mediator.execute.engine import Engine
+from mediator.execute.loading import ONTOLOGY
+from mediator.execute.outline.facts import Membership, Statement, facts_of, is_fixed
+from mediator.execute.outline.model import ClassOutline, Outline, PropertyOutline, Wording
+from mediator.execute.outline.owners import Owners
+from mediator.execute.outline.properties import inherited, stated
+from mediator.execute.outline.sampling import sampled_facts
+from mediator.mapping.model import Rule
+from mediator.mapping.ontology import Ontology
+from mediator.plan.unfold.graph import VirtualGraph
+from mediator.terms.term import Term
+from mediator.terms.vocabulary import RDFS
+
+__all__ = ["ClassOutline", "Outline", "PropertyOutline", "Wording", "outline"]
+
+_SKOS = "http://www.w3.org/2004/02/skos/core#"
+_OBO = "http://www.geneontology.org/formats/oboInOwl#"
+_WORDING = (
+    (_SKOS + "prefLabel", RDFS + "label"),
+    (_SKOS + "altLabel", _SKOS + "hiddenLabel", _OBO + "hasExactSynonym"),
+    (RDFS + "comment", _SKOS + "definition"),
+)
+
+
+async def outline(engine: Engine) -> Outline:
+    """Reads data only where no mapping names the classes and properties."""
+    graph = engine.preparer.graph
+    rules = [rule for rule in graph.rules if rule.table.source != ONTOLOGY]
+    open_rules: dict[str, list[Rule]] = defaultdict(list)
+    for rule in rules:
+        if not is_fixed(rule):
+            open_rules[rule.table.source].append(rule)
+    sampler = Sampler(engine, graph)
+    sampled = [fact for own in open_rules.values() async for fact in sampled_facts(own, rules, sampler)]
+    return await asyncio.to_thread(_assemble, graph, list(filter(is_fixed, rules)), sampled)
+
+
+def _assemble(graph: VirtualGraph, rules: Sequence[Rule], sampled: list[Membership | Statement]) -> Outline:
+    ontology = graph.ontology
+    facts = [*(fact for rule in rules for fact in facts_of(rule, graph)), *sampled]
+    statements = [fact for fact in facts if isinstance(fact, Statement)]
+    owners = Owners([fact for fact in facts if isinstance(fact, Membership)], statements, ontology)
+    classes = {each.iri: each for each in owners.classes()}
+    properties = list(stated(statements, owners, ontology))
+    properties += list(inherited(properties, classes, ontology))
+    return Outline(classes, tuple(properties), _wording(ontology), ontology.ranges)
+
+
+def _wording(ontology: Ontology) -> dict[str, Wording]:
+    said: dict[str, dict[str, list[Term]]] = defaultdict(lambda: defaultdict(list))
+    for subject, predicate, value in ontology.triples:
+        if subject.is_iri and value.is_literal:
+            said[subject.text][predicate.text].append(value)
+    return {
+        name: Wording(*(tuple(text for p in predicates for text in texts[p]) for predicates in _WORDING))
+        for name, texts in said.items()
+    }

@@ -1,0 +1,121 @@
+"""All that questions are read against, built from what one graph shows and held only in memory."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from mediator import Mediator
+from mediator.config import Config
+from mediator.errors import ConfigError, suggest
+from mediator.execute.outline import Outline, PropertyOutline
+from mediator.extensions import Graph
+from mediator.terms.term import BLANK, IRI, Term, iri
+from mediator.terms.vocabulary import HEX_BINARY, RDF_TYPE
+from nl_frontend.index.labels import Labels, local_name
+from nl_frontend.index.reading import Column, read_columns, with_cardinality
+from nl_frontend.index.structure import Structure
+from nl_frontend.languages import Languages
+from nl_frontend.links import Value
+from nl_frontend.schema import FEW_VALUES, Attribute, Schema
+from nl_frontend.words import folded
+
+LONGEST_VALUE = 120
+_MOST_TRANSLATED = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    schema: Schema
+    stored: Mapping[Attribute, Mapping[str, tuple[Term, ...]]]
+    """For the attributes whose values are held: each value, folded, with its stored spellings."""
+    aliases: Mapping[Attribute, Mapping[str, tuple[str, ...]]]
+    """Other words for some of those: translations, and the labels of IRIs."""
+    searchable: tuple[Attribute, ...]
+    """Those whose values are not held, and which the sources find by an index."""
+    wording: Mapping[str, Mapping[str, str]]
+    """The owner's label for each IRI, by language."""
+
+
+def build_index(mediator: Mediator, languages: Languages | None = None) -> Index:
+    return mediator.submit(read_index(mediator, languages or Languages())).result()
+
+
+async def read_index(graph: Graph, languages: Languages) -> Index:
+    outline = await graph.aoutline()
+    excluded = named_properties(graph.config, "exclude", outline)
+    unindexed = named_properties(graph.config, "unindexed", outline)
+    properties = [await with_cardinality(graph, x) for x in outline.properties if x.iri not in excluded]
+    related = {(each.subject, each.iri) for each in properties if each.object}
+    attributes = [
+        each
+        for each in properties
+        if (each.subject, each.iri) not in related and each.kinds.isdisjoint((BLANK, HEX_BINARY))
+    ]
+    columns = await read_columns(graph, attributes, unindexed)
+    return await asyncio.to_thread(_assemble, outline, properties, columns, languages)
+
+
+def named_properties(config: Config, setting: str, outline: Outline) -> set[str]:
+    """Those that a setting lists, and all that hold the same values by the ontology."""
+    implied: dict[str, set[str]] = {}
+    for each in outline.properties:
+        implied[each.iri] = {each.iri, *(role.property for role in each.implies)}
+    known = sorted(set().union(*implied.values()))
+    named: set[str] = set()
+    for name in getattr(config.ask, setting):
+        found = {each for each in known if name in (each, local_name(each))}
+        if not found:
+            hint = suggest(name, known if ":" in name else map(local_name, known))
+            raise ConfigError(f"{config.path}: ask.{setting}: no class has a property '{name}'{hint}")
+        named |= found
+    return set().union(*(wider for wider in implied.values() if wider & named))
+
+
+def _assemble(
+    outline: Outline,
+    properties: Sequence[PropertyOutline],
+    read: Mapping[PropertyOutline, Column],
+    languages: Languages,
+) -> Index:
+    labels = Labels(outline, languages)
+    structure = Structure(outline, properties, labels)
+    columns = structure.attributes(read)
+    for attribute in columns:
+        if attribute.iri == RDF_TYPE:
+            columns[attribute] = Column([iri(part) for part in structure.parts[attribute.owner.iri]], True)
+    stored = {attribute: _spellings(column.terms) for attribute, column in columns.items() if column.complete}
+    choices = {
+        attribute: tuple(
+            Value(0, 0, attribute.kind, x[0].text.strip(), attribute, x) for x in values.values()
+        )
+        for attribute, values in stored.items()
+        if len(values) <= FEW_VALUES and not attribute.unique and attribute.datatype != IRI
+    }
+    schema = Schema(tuple(structure.classes.values()), tuple(columns), tuple(structure.relations()), choices)
+    indexed = {(each.subject, each.iri) for each in read if each.indexed}
+    return Index(
+        schema,
+        stored,
+        {attribute: _aliases(attribute, values, labels, languages) for attribute, values in stored.items()},
+        tuple(x for x in columns if x.kind == "text" and x not in stored and (x.owner.iri, x.iri) in indexed),
+        {name: labels.by_language(name) for name in (*outline.classes, *(each.iri for each in properties))},
+    )
+
+
+def _spellings(terms: Sequence[Term]) -> dict[str, tuple[Term, ...]]:
+    spellings: dict[str, tuple[Term, ...]] = defaultdict(tuple)
+    for term in sorted(terms):
+        if len(term.text) <= LONGEST_VALUE or term.is_iri:
+            spellings[folded(term.text)] += (term,)
+    return dict(spellings)
+
+
+def _aliases(
+    attribute: Attribute, values: Mapping[str, tuple[Term, ...]], labels: Labels, languages: Languages
+) -> Mapping[str, tuple[str, ...]]:
+    if attribute.kind != "text" or len(values) > _MOST_TRANSLATED:
+        return {}
+    if attribute.datatype == IRI:
+        return {text: labels.of(terms[0].text) for text, terms in values.items()}
+    return languages.in_english(values)

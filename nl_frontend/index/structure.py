@@ -1,0 +1,101 @@
+"""From the graph's outline to a schema."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from mediator.execute.outline import ClassOutline, Outline, PropertyOutline
+from mediator.mapping.ontology import Role
+from mediator.terms.term import IRI
+from mediator.terms.vocabulary import RDF_TYPE
+from mediator.text.english import stem
+from nl_frontend.index.kinds import meaning
+from nl_frontend.index.labels import Labels
+from nl_frontend.index.reading import Column
+from nl_frontend.schema import Attribute, Class, Relation
+from nl_frontend.words import word_lists
+
+
+class Structure:
+    def __init__(self, outline: Outline, properties: Sequence[PropertyOutline], labels: Labels) -> None:
+        self._outline = outline
+        self._labels = labels
+        self._properties = properties
+        used = {cls for each in properties for cls in (each.subject, each.object)}
+        self.parts: dict[str, list[str]] = defaultdict(list)
+        """The subclasses that are values of a class's `rdf:type`."""
+        self.classes: dict[str, Class] = {}
+        for iri, each in sorted(outline.classes.items()):
+            if each.part_of:
+                self.parts[each.part_of].append(iri)
+            elif iri in used or len(each.templates) < 2 or iri in outline.wording:
+                self.classes[iri] = Class(iri, labels.of(iri, self._same_as(each)), each.size)
+        for whole, parts in self.parts.items():
+            parts[:] = [part for part in parts if part not in outline.classes[whole].superclasses]
+        self._listed = {(each.subject, each.iri) for each in properties}
+
+    def _same_as(self, cls: ClassOutline) -> list[str]:
+        """Wider classes that have no other members."""
+        return [iri for iri in sorted(cls.superclasses) if self._outline.classes[iri].part_of == cls.iri]
+
+    def _labels_of(self, each: PropertyOutline) -> tuple[str, ...]:
+        others = [x.property for x in sorted(each.implies) if (each.subject, x.property) not in self._listed]
+        return self._labels.of(each.iri, others)
+
+    def relations(self) -> Iterator[Relation]:
+        seen: set[tuple[str, Role, str]] = set()
+        for each in sorted(self._properties, key=lambda each: each.many):
+            if each.object and (each.object, Role(each.iri, True), each.subject) not in seen:
+                seen.update((each.subject, role, each.object) for role in each.implies)
+                subject, object = self.classes[each.subject], self.classes[each.object]
+                yield Relation(subject, each.iri, object, self._labels_of(each), each.many, each.optional)
+
+    def attributes(self, columns: Mapping[PropertyOutline, Column]) -> dict[Attribute, Column]:
+        own: dict[str, dict[Attribute, Column]] = defaultdict(dict)
+        for each in self._properties:
+            if (column := columns.get(each)) is not None:
+                own[each.subject][self._attribute(each, column)] = column
+        found = {}
+        for iri, cls in self.classes.items():
+            names = _naming(cls, list(own[iri]))
+            found |= {replace(x, naming=x in names): column for x, column in own[iri].items()}
+            found |= dict.fromkeys(self._implicit(cls, list(own[iri])), Column())
+        return found
+
+    def _attribute(self, each: PropertyOutline, column: Column) -> Attribute:
+        datatypes = each.kinds or {term.kind for term in column.terms}
+        return Attribute(
+            self.classes[each.subject],
+            each.iri,
+            self._labels_of(each),
+            meaning(each.kinds, column.terms, self._outline.ranges.get(each.iri, "")),
+            next(iter(datatypes)) if len(datatypes) == 1 else "",
+            each.unique,
+            each.optional,
+            each.many,
+        )
+
+    def _implicit(self, cls: Class, attributes: list[Attribute]) -> Iterator[Attribute]:
+        words = word_lists()
+        if self.parts.get(cls.iri):
+            yield Attribute(cls, RDF_TYPE, tuple(words["type"]), "text", IRI, many=True)
+        templates = list(self._outline.classes[cls.iri].templates)
+        identified = any(x.unique or x.labels[0].split()[-1] in words["identifier"] for x in attributes)
+        match templates:
+            case [(kind, (start, ""))] if kind == IRI and not identified:
+                labels = tuple(words["identifier"])
+                yield Attribute(cls, start, labels, "number", IRI, unique=True, optional=False, prefix=start)
+
+
+def _naming(cls: Class, attributes: list[Attribute]) -> list[Attribute]:
+    """One attribute, or several that are the parts of a name."""
+    words = word_lists()
+    texts = {x: x.labels[0].split() for x in attributes if x.kind == "text" and x.datatype != IRI}
+    own = {stem(word) for label in cls.labels for word in label.split()}
+    rests = {x: [word for word in label if stem(word) not in own] for x, label in texts.items()}
+    for ending in words["naming"]:
+        if whole := [x for x, rest in rests.items() if rest == [ending]]:
+            return whole[:1]
+    endings = {x: rest[:-1] for x, rest in rests.items() if rest and rest[-1] in words["naming"]}
+    parts = [x for x, before in endings.items() if before and before[-1] in words["naming_parts"]]
+    return parts or [*(x for x, rest in rests.items() if not rest), *endings][:1]

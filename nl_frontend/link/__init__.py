@@ -1,0 +1,87 @@
+"""Finds what a question's words may stand for, in one index."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from nl_frontend.index import Index
+from nl_frontend.languages import Languages, Plain, Vocabulary
+from nl_frontend.link import typed
+from nl_frontend.link.items import ItemMatcher
+from nl_frontend.link.senses import split
+from nl_frontend.link.stored import ValueMatcher
+from nl_frontend.links import Link, Linked, Value
+from nl_frontend.schema import Attribute
+from nl_frontend.words import folded, word_lists
+
+SURE = 0.8
+"""The score from which a link or a value accounts for its words."""
+_LIKELY = 0.7
+
+
+class Linker:
+    def __init__(
+        self,
+        index: Index,
+        synonyms: Mapping[str, Sequence[str]] | None = None,
+        codes: Mapping[str, Mapping[str, Sequence[str]]] | None = None,
+    ) -> None:
+        """`synonyms` are further labels by IRI, and `codes` labels for the stored values of properties."""
+        self._items = ItemMatcher(index.schema, synonyms or {})
+        self._values = ValueMatcher(index, codes or {})
+        self._affirmative = dict(_flags(index))
+        self.vocabulary = Vocabulary(self._items.labels, self._values)
+
+    def link(self, question: str | Plain) -> Linked:
+        """A text is taken to be English."""
+        plain = Languages()["en"].read(question, self.vocabulary) if isinstance(question, str) else question
+        tokens, words = plain.tokens, split(plain.tokens)
+        links = self._items.links(words, tokens)
+        values = [*typed.literals(tokens, plain.question), *self._values.whole(words, tokens, plain.question)]
+        stored = _covered([value for value in values if value.attribute])
+        named = _covered(links)
+        for start, word in enumerate(words):
+            token = tokens[word.token]
+            emphasised = token.kind == "quoted" or (word.token > 0 and not token.typed.islower())
+            if (
+                token.kind in ("word", "quoted")
+                and (start == 0 or words[start - 1].token != word.token)
+                and word.token not in stored
+                and (emphasised or word.token not in named)
+            ):
+                values += self._values.parts(words, tokens, start)
+        values += typed.names(tokens, _covered([*links, *values], _LIKELY))
+        values += self._implied(links)
+        values.sort(key=lambda value: (value.start, -value.end, -value.score))
+        return Linked(plain, tuple(links), tuple(x for x in values if not _is_within(x, values)))
+
+    def _implied(self, links: Sequence[Link]) -> Iterator[Value]:
+        """To name a flag is to say that it is set: `patients with angina`."""
+        for link in links:
+            if isinstance(link.item, Attribute) and link.score > 0.4 and link.item in self._affirmative:
+                yield replace(self._affirmative[link.item], start=link.start, end=link.end, score=link.score)
+
+
+def _flags(index: Index) -> Iterator[tuple[Attribute, Value]]:
+    yes, no = (set(word_lists()[answer]) for answer in ("yes", "no"))
+    for attribute in index.schema.attributes:
+        choices = {folded(value.text): value for value in index.schema.choices.get(attribute, ())}
+        if attribute.kind == "boolean":
+            yield attribute, Value(0, 0, "boolean", "true", attribute, match="synonym")
+        elif len(choices.keys() & yes) == 1 and choices.keys() & no and choices.keys() <= yes | no:
+            yield attribute, replace(choices[(choices.keys() & yes).pop()], match="synonym")
+
+
+def _covered(found: Sequence[Link | Value], least: float = SURE) -> set[int]:
+    return {place for each in found if each.score >= least for place in range(each.start, each.end)}
+
+
+def _is_within(value: Value, values: Sequence[Value]) -> bool:
+    """Whether a longer, and no worse, value of the same attribute takes in its words."""
+    return value.attribute is not None and any(
+        other.attribute == value.attribute
+        and other.start <= value.start
+        and value.end <= other.end
+        and other.end - other.start > value.end - value.start
+        and other.score >= min(value.score, SURE)
+        for other in values
+    )

@@ -1,0 +1,38 @@
+"""English as the linker needs it: plain word forms, and the word lists of languages/en."""
+
+import tomllib
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+import regex
+
+_FOLDER = Path(__file__).parent / "languages" / "en"
+_WORD = regex.compile(r"\p{L}+|\p{N}+")
+_MARKS = regex.compile(r"\p{Mn}|['\u2019](?:s\b)?")
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """Without case, accents, punctuation and possessives."""
+    return tuple(_WORD.findall(_MARKS.sub("", unicodedata.normalize("NFKD", text.casefold()))))
+
+
+def folded(text: str) -> str:
+    """What the spellings of one stored value share."""
+    return text.strip().casefold()
+
+
+@cache
+def word_lists() -> dict[str, list[str]]:
+    return tomllib.loads((_FOLDER / "linking.toml").read_text("utf-8"))
+
+
+@cache
+def synonym_groups() -> list[tuple[list[str], list[str]]]:
+    """Phrases that may be said, and those that they may stand for."""
+    groups = []
+    for line in (_FOLDER / "synonyms.txt").read_text("utf-8").splitlines():
+        if line and not line.startswith("#"):
+            sides = [[phrase.strip() for phrase in side.split(",")] for side in line.split(">")]
+            groups.append((sides[0], sides[-1]))
+    return groups
