@@ -8,7 +8,8 @@ from random import Random
 Rows = list[tuple[object, ...]]
 
 _WOMEN = "Amina Hassan, Grace Wanjiru, Mary Achieng, Faith Chebet, Zawadi Mwende, Halima Said, Esther Njeri"
-_MEN = "Juma Otieno, Peter Kamau, David Kiprop, Baraka Mutua, John Omondi, Ali Bakari, Samuel Wafula, Musa Karisa"
+_MEN = """Juma Otieno, Peter Kamau, David Kiprop, Baraka Mutua, John Omondi, Ali Bakari, Samuel Wafula,
+    Musa Karisa"""
 _FARMS = """Tumaini, Upendo, Neema, Jitegemee, Mavuno, Faraja, Imani, Bahati, Pwani, Kilele, Mwangaza, Tausi,
     Fanaka, Riziki, Nuru, Maendeleo, Kijiji, Zuhura, Almasi, Subira"""
 _CUSTOMERS = """Serengeti, Malaika, Jambo, Uhuru, Karibu, Tembo, Simba, Twiga, Kifaru, Nyota, Bahari, Safina,
