@@ -15,6 +15,7 @@ from mediator.execute.answer import Answer
 from mediator.execute.check import Finding, check
 from mediator.execute.engine import Engine
 from mediator.execute.outline import Outline, outline
+from mediator.extensions import extensions
 from mediator.loops import Cursor, LoopThread
 from mediator.results.files import replacing
 from mediator.results.formats import NQUADS, Format, choose_format, write, writer_for
@@ -39,6 +40,14 @@ class Options(TypedDict, total=False):
     base: str | None
 
 
+class AskOptions(TypedDict, total=False):
+    language: str | None
+    """The question's. By default it is detected."""
+    run: bool
+    """False gives the query without its results."""
+    timeout: float | None
+
+
 class Mediator:
     """Queries a configuration's sources. Each method has an async twin, whose name starts with `a`.
 
@@ -53,6 +62,7 @@ class Mediator:
         self._starting = threading.Lock()
         self._thread: LoopThread | None = None
         self._closed = False
+        self._asker: Any = None
 
     def query(self, text: str, **options: Unpack[Options]) -> Result:
         """The whole answer."""
@@ -105,6 +115,13 @@ class Mediator:
     async def aexplain(self, text: str, *, analyze: bool = False, timeout: float | None = None) -> str:
         return await self._await(self._explain(text, analyze, timeout))
 
+    def ask(self, question: str, **options: Unpack[AskOptions]) -> Any:
+        """Answer a question in plain language. Gives a `nl_frontend.Reply`."""
+        return self._wait(self._ask(question, options))
+
+    async def aask(self, question: str, **options: Unpack[AskOptions]) -> Any:
+        return await self._await(self._ask(question, options))
+
     def outline(self) -> Outline:
         """The classes and their properties, with the sources that hold them."""
         return self._wait(self._outline())
@@ -114,10 +131,10 @@ class Mediator:
 
     def check(self) -> list[Finding]:
         """What is wrong with the connections, or with the mappings against catalogues and the ontology."""
-        return self._wait(check(self.config))
+        return self._wait(self._check())
 
     async def acheck(self) -> list[Finding]:
-        return await self._await(check(self.config))
+        return await self._await(self._check())
 
     def close(self) -> None:
         """Stop running queries and close the connections."""
@@ -206,9 +223,7 @@ class Mediator:
         )
 
     async def _query(self, text: str, options: Options) -> Result:
-        answer = await self._run(text, options)
-        async with aclosing(answer.batches) as batches:
-            return _result(answer, [batch async for batch in batches])
+        return await collected(await self._run(text, options))
 
     async def _export(self, text: str, file: Path, format: str | None, options: Options) -> None:
         await self._save(await self._run(text, options), file, format, None)
@@ -223,6 +238,17 @@ class Mediator:
             with replacing(file, self.config) as output:
                 await write(writer, batches, output.write)
 
+    async def _ask(self, question: str, options: AskOptions) -> Any:
+        self._asker = self._asker or extensions("methods")["ask"]()(self)
+        return await self._asker(question, **options)
+
+    async def _check(self) -> list[Finding]:
+        findings = await check(self.config)
+        if all(finding.level != "error" for finding in findings):
+            for load in extensions("checks").values():
+                findings += await load()(self)
+        return findings
+
     async def _outline(self) -> Outline:
         return await outline(await self._open())
 
@@ -230,6 +256,11 @@ class Mediator:
         return await (await self._open()).explain(
             text, analyze=analyze, timeout=timeout, base=self.config.base
         )
+
+
+async def collected(answer: Answer) -> Result:
+    async with aclosing(answer.batches) as batches:
+        return _result(answer, [batch async for batch in batches])
 
 
 def _result(answer: Answer, batches: list[TermBatch]) -> Result:

@@ -24,25 +24,46 @@ def _new_loop() -> asyncio.AbstractEventLoop:
     return uvloop.new_event_loop()
 
 
+class Work:
+    """Tasks that any thread starts on a loop, and that end together."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(self._tracked(work), self._loop)
+
+    async def cancel(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _tracked(self, work: Coroutine[Any, Any, T]) -> T:
+        task = asyncio.current_task()
+        assert task
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return await work
+
+
 class LoopThread:
     """A loop to which blocking code and other loops can hand work."""
 
     def __init__(self) -> None:
         self.loop = _new_loop()
-        self._work: set[asyncio.Task[Any]] = set()
+        self._work = Work(self.loop)
         self._thread = threading.Thread(target=self._run, name="mediator", daemon=True)
         self._thread.start()
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
-        return asyncio.run_coroutine_threadsafe(self._tracked(work), self.loop)
+        return self._work.submit(work)
 
     def finish(self, last: Callable[[], Coroutine[Any, Any, None]]) -> None:
         """Cancel what was submitted, run `last`, and end the thread."""
 
         async def wind_up() -> None:
-            for task in self._work:
-                task.cancel()
-            await asyncio.gather(*self._work, return_exceptions=True)
+            await self._work.cancel()
             await last()
 
         try:
@@ -54,13 +75,6 @@ class LoopThread:
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self.loop) as runner:
             runner.get_loop().run_forever()
-
-    async def _tracked(self, work: Coroutine[Any, Any, T]) -> T:
-        task = asyncio.current_task()
-        assert task
-        self._work.add(task)
-        task.add_done_callback(self._work.discard)
-        return await work
 
 
 class Cursor(Generic[T]):

@@ -24,6 +24,10 @@ class Class:
     """Lower-case words. The first is shown to users, and the rest are synonyms."""
     size: float = field(default=0.0, compare=False)
     """About how many members it has."""
+    anonymous: bool = field(default=False, compare=False)
+    """Whether its members are blank nodes."""
+    witness: str | None = field(default=None, compare=False)
+    """If the graph has no such class, the property that its members are told by."""
 
 
 @dataclass(frozen=True, slots=True)

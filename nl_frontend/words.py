@@ -36,3 +36,8 @@ def synonym_groups() -> list[tuple[list[str], list[str]]]:
             sides = [[phrase.strip() for phrase in side.split(",")] for side in line.split(">")]
             groups.append((sides[0], sides[-1]))
     return groups
+
+
+def spellings(text: str) -> list[str]:
+    """The letter cases in which a source's index is asked for a text."""
+    return list(dict.fromkeys((text, text.lower(), text.upper(), text.title(), text.capitalize())))

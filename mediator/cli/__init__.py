@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from mediator.errors import MediatorError, suggest
 
@@ -52,15 +53,24 @@ def _parse(words: list[str]) -> argparse.Namespace:
     if chosen == "--version":
         print("sparql-mediator", import_module("importlib.metadata").version("sparql-mediator"))
         parser.exit()
-    if chosen not in COMMANDS and not chosen.startswith("-"):
-        parser.error(f"no command '{chosen}'{suggest(chosen, COMMANDS)}")
-    for name, summary in COMMANDS.items():
+    # Looking for other packages' commands takes time, which the mediator's own are spared.
+    added = {} if chosen in COMMANDS else _added_commands()
+    summaries = COMMANDS | {name: module.SUMMARY for name, module in added.items()}
+    if chosen not in summaries and not chosen.startswith("-"):
+        parser.error(f"no command '{chosen}'{suggest(chosen, summaries)}")
+    for name, summary in summaries.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if name == chosen:  # only it is loaded
-            module = import_module(f"mediator.cli.{name}")
+            module = added.get(name) or import_module(f"mediator.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser.parse_args(words or [chosen])
+
+
+def _added_commands() -> dict[str, ModuleType]:
+    from mediator.extensions import extensions
+
+    return {name: load() for name, load in extensions("commands").items()}
 
 
 def _interrupt(*_: object) -> None:

@@ -1,11 +1,12 @@
 import argparse
 import sys
+from contextlib import aclosing
 
-from mediator import loops
+from mediator import Mediator, loops
 from mediator.cli.arguments import add_config
 from mediator.cli.terminal import show, showing_progress
 from mediator.config import load_config
-from mediator.execute.check import Finding, check
+from mediator.execute.check import Finding
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,8 +17,8 @@ def run(arguments: argparse.Namespace) -> int:
     config = load_config(arguments.config)
 
     async def findings() -> list[Finding]:
-        async with showing_progress("checking"):
-            return await check(config)
+        async with aclosing(Mediator(config)) as mediator, showing_progress("checking"):
+            return await mediator.acheck()
 
     levels = []
     for finding in loops.run(findings()):

@@ -9,6 +9,7 @@ from mediator.config import load_config
 from mediator.server.processes import serve
 
 _EXAMPLE = "SELECT ?class (COUNT(*) AS ?things) { ?thing a ?class } GROUP BY ?class"
+_QUESTION = "How many women over 60 have chest pain?"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +25,8 @@ def run(arguments: argparse.Namespace) -> None:
             print(f"The clinic example, on synthetic data, from {path}. Ctrl-C stops it. Try:\n")
             print(
                 f"  curl {url} -H 'Accept: text/csv' --data-urlencode {shlex.quote('query=' + _EXAMPLE)}",
-                flush=True,
             )
+            ask = f"{url.removesuffix('sparql')}ask"
+            print(f"  curl {ask} --data-urlencode {shlex.quote('question=' + _QUESTION)}", flush=True)
 
         serve(load_config(path), "127.0.0.1", arguments.port, 1, announce)

@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from urllib.parse import parse_qsl
 
+import orjson
 from aiohttp import HttpVersion11, web
 from multidict import MultiDict, MultiMapping
 
@@ -13,6 +14,7 @@ from mediator.server.failures import RequestError
 from mediator.sparql.algebra import Dataset
 
 _FORM = "application/x-www-form-urlencoded"
+_JSON = "application/json"
 _DIRECT = "application/sparql-query"
 _NO_UPDATES = "this endpoint is read-only: it takes queries, not updates"
 _NOT_UTF8 = "the request is not UTF-8 text"
@@ -38,13 +40,40 @@ async def posted_parameters(request: web.BaseRequest, limit: int) -> MultiMappin
         raise RequestError(415, f"a POST's Content-Type is {_DIRECT} or {_FORM}")
     if (request.charset or "utf-8").lower() not in ("utf-8", "utf8", "us-ascii") and media_type == _DIRECT:
         raise RequestError(415, "the charset of a query is UTF-8")
-    try:
-        body = (await _body(request, limit)).decode("utf-8-sig")
-    except UnicodeError:
-        raise RequestError(400, _NOT_UTF8) from None
+    body = await _text(request, limit)
     parameters = MultiDict(url_parameters(request))
     parameters.extend([("query", body)] if media_type == _DIRECT else _pairs(body))
     return parameters
+
+
+async def named_parameters(request: web.BaseRequest, limit: int) -> MultiMapping[str]:
+    """For routes other than the protocol's: those of the URL, and of a form or a JSON object."""
+    if request.method != "POST":
+        return url_parameters(request)
+    if request.content_type not in (_FORM, _JSON):
+        raise RequestError(415, f"a POST's Content-Type is {_JSON} or {_FORM}")
+    body = await _text(request, limit)
+    parameters = MultiDict(url_parameters(request))
+    # curl's --data says that it sends a form, whatever it is given.
+    parameters.extend(_members(body) if request.content_type == _JSON or body[:1] == "{" else _pairs(body))
+    return parameters
+
+
+def _members(body: str) -> list[tuple[str, str]]:
+    try:
+        members = orjson.loads(body)
+    except orjson.JSONDecodeError as error:
+        raise RequestError(400, f"line {error.lineno}, column {error.colno}: the body is not JSON") from None
+    if not isinstance(members, dict) or any(isinstance(value, list | dict) for value in members.values()):
+        raise RequestError(400, "the body is one JSON object, whose values are texts, numbers or booleans")
+    return [(name, str(value)) for name, value in members.items() if value is not None]
+
+
+async def _text(request: web.BaseRequest, limit: int) -> str:
+    try:
+        return (await _body(request, limit)).decode("utf-8-sig")
+    except UnicodeError:
+        raise RequestError(400, _NOT_UTF8) from None
 
 
 def _pairs(encoded: str) -> list[tuple[str, str]]:
@@ -90,10 +119,21 @@ def _too_large(limit: int) -> RequestError:
 def query_text(parameters: MultiMapping[str]) -> str:
     if "update" in parameters:
         raise RequestError(400, _NO_UPDATES)
-    texts = parameters.getall("query", ())
+    return the_one(parameters, "query")
+
+
+def the_one(parameters: MultiMapping[str], name: str) -> str:
+    texts = parameters.getall(name, ())
     if len(texts) != 1:
-        raise RequestError(400, f"a request holds one 'query' parameter; this one has {len(texts)}")
+        raise RequestError(400, f"a request holds one '{name}' parameter; this one has {len(texts)}")
     return texts[0]
+
+
+def switch(parameters: MultiMapping[str], name: str, default: bool) -> bool:
+    given = parameters.get(name, str(default)).lower()
+    if given not in ("true", "1", "", "false", "0"):
+        raise RequestError(400, f"the '{name}' parameter is true or false")
+    return given in ("true", "1", "")
 
 
 def dataset(parameters: MultiMapping[str]) -> Dataset | None:

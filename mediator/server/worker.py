@@ -61,7 +61,8 @@ async def serving(config: Config, listener: socket.socket) -> AsyncIterator[None
     engine = Engine(config)
     await engine.open()
     try:
-        server = _Server(Endpoint(config, engine).handle, handler_cancellation=True)
+        endpoint = Endpoint(config, engine)
+        server = _Server(endpoint.handle, handler_cancellation=True)
         runner = web.ServerRunner(server, shutdown_timeout=_GRACE_SECONDS)
         await runner.setup()
         try:
@@ -69,6 +70,7 @@ async def serving(config: Config, listener: socket.socket) -> AsyncIterator[None
             yield
         finally:
             await runner.cleanup()
+            await endpoint.service.close()
     finally:
         await engine.close()
 

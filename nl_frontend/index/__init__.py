@@ -52,7 +52,7 @@ async def read_index(graph: Graph, languages: Languages) -> Index:
         for each in properties
         if (each.subject, each.iri) not in related and each.kinds.isdisjoint((BLANK, HEX_BINARY))
     ]
-    columns = await read_columns(graph, attributes, unindexed)
+    columns = await read_columns(graph, outline, attributes, unindexed)
     return await asyncio.to_thread(_assemble, outline, properties, columns, languages)
 
 

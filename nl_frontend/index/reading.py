@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mediator.errors import DataError, DeadlineError
-from mediator.execute.outline import PropertyOutline
+from mediator.execute.outline import Outline, PropertyOutline
 from mediator.extensions import Graph
 from mediator.terms.term import IRI, Term
 from nl_frontend.index.kinds import kind_of
@@ -28,10 +28,10 @@ class Column(NamedTuple):
 
 
 async def read_columns(
-    graph: Graph, properties: Sequence[PropertyOutline], unindexed: set[str]
+    graph: Graph, outline: Outline, properties: Sequence[PropertyOutline], unindexed: set[str]
 ) -> dict[PropertyOutline, Column]:
     """One query at a time, to leave the sources' other connections to users."""
-    uses = Counter(each.iri for each in properties)
+    uses = Counter(each.iri for each in outline.properties)
     columns = {}
     room = MOST_IN_ALL
     for each in sorted(properties, key=lambda each: each.size):
@@ -42,7 +42,8 @@ async def read_columns(
         cap = max(_ALWAYS_HELD, min(MOST_VALUES, room)) if "text" in kinds else FEW_VALUES
         pattern = f"?x <{each.iri}> ?value ."
         if uses[each.iri] > 1:
-            pattern += f" ?x a <{each.subject}> ."
+            witness = outline.classes[each.subject].witness
+            pattern += f" ?x <{witness}> [] ." if witness else f" ?x a <{each.subject}> ."
         if each.unique and each.size > 2 * cap:
             columns[each] = await _sample(graph, pattern, _ALWAYS_HELD)
             continue

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from mediator.execute.outline import ClassOutline, Outline, PropertyOutline
 from mediator.mapping.ontology import Role
-from mediator.terms.term import IRI
+from mediator.terms.term import BLANK, IRI
 from mediator.terms.vocabulary import RDF_TYPE
 from mediator.text.english import stem
 from nl_frontend.index.kinds import meaning
@@ -22,14 +22,19 @@ class Structure:
         self._labels = labels
         self._properties = properties
         used = {cls for each in properties for cls in (each.subject, each.object)}
+        abstract = {
+            wider for each in outline.classes.values() if not each.part_of for wider in each.superclasses
+        }
         self.parts: dict[str, list[str]] = defaultdict(list)
         """The subclasses that are values of a class's `rdf:type`."""
         self.classes: dict[str, Class] = {}
         for iri, each in sorted(outline.classes.items()):
             if each.part_of:
                 self.parts[each.part_of].append(iri)
-            elif iri in used or len(each.templates) < 2 or iri in outline.wording:
-                self.classes[iri] = Class(iri, labels.of(iri, self._same_as(each)), each.size)
+            elif iri in used or iri not in abstract:
+                anonymous = any(template.kind == BLANK for template in each.templates)
+                words = labels.of(iri, self._same_as(each))
+                self.classes[iri] = Class(iri, words, each.size, anonymous, each.witness)
         for whole, parts in self.parts.items():
             parts[:] = [part for part in parts if part not in outline.classes[whole].superclasses]
         self._listed = {(each.subject, each.iri) for each in properties}

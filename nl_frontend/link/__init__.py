@@ -37,8 +37,8 @@ class Linker:
         tokens, words = plain.tokens, split(plain.tokens)
         links = self._items.links(words, tokens)
         values = [*typed.literals(tokens, plain.question), *self._values.whole(words, tokens, plain.question)]
-        stored = _covered([value for value in values if value.attribute])
-        named = _covered(links)
+        stored = covered([value for value in values if value.attribute])
+        named = covered(links)
         for start, word in enumerate(words):
             token = tokens[word.token]
             emphasised = token.kind == "quoted" or (word.token > 0 and not token.typed.islower())
@@ -49,7 +49,7 @@ class Linker:
                 and (emphasised or word.token not in named)
             ):
                 values += self._values.parts(words, tokens, start)
-        values += typed.names(tokens, _covered([*links, *values], _LIKELY))
+        values += typed.names(tokens, covered([*links, *values], _LIKELY))
         values += self._implied(links)
         values.sort(key=lambda value: (value.start, -value.end, -value.score))
         return Linked(plain, tuple(links), tuple(x for x in values if not _is_within(x, values)))
@@ -71,7 +71,7 @@ def _flags(index: Index) -> Iterator[tuple[Attribute, Value]]:
             yield attribute, replace(choices[(choices.keys() & yes).pop()], match="synonym")
 
 
-def _covered(found: Sequence[Link | Value], least: float = SURE) -> set[int]:
+def covered(found: Sequence[Link | Value], least: float = SURE) -> set[int]:
     return {place for each in found if each.score >= least for place in range(each.start, each.end)}
 
 

@@ -1,14 +1,15 @@
 """The graph's classes and properties, told from the mappings, the catalogues and the ontology."""
 
 import asyncio
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mediator.execute.check.sampling import Sampler
 from mediator.execute.engine import Engine
 from mediator.execute.loading import ONTOLOGY
 from mediator.execute.outline.facts import Membership, Statement, facts_of, is_fixed
-from mediator.execute.outline.model import ClassOutline, Outline, PropertyOutline, Wording
+from mediator.execute.outline.model import UNNAMED, ClassOutline, Outline, PropertyOutline, Wording
 from mediator.execute.outline.owners import Owners
 from mediator.execute.outline.properties import inherited, stated
 from mediator.execute.outline.sampling import sampled_facts
@@ -34,12 +35,13 @@ async def outline(engine: Engine) -> Outline:
     graph = engine.preparer.graph
     rules = [rule for rule in graph.rules if rule.table.source != ONTOLOGY]
     open_rules: dict[str, list[Rule]] = defaultdict(list)
+    fixed = []
     for rule in rules:
-        if not is_fixed(rule):
-            open_rules[rule.table.source].append(rule)
+        mapped = engine.sources[rule.table.source].config.mappings
+        (fixed if mapped and is_fixed(rule) else open_rules[rule.table.source]).append(rule)
     sampler = Sampler(engine, graph)
     sampled = [fact for own in open_rules.values() async for fact in sampled_facts(own, rules, sampler)]
-    return await asyncio.to_thread(_assemble, graph, list(filter(is_fixed, rules)), sampled)
+    return await asyncio.to_thread(_assemble, graph, fixed, sampled)
 
 
 def _assemble(graph: VirtualGraph, rules: Sequence[Rule], sampled: list[Membership | Statement]) -> Outline:
@@ -50,6 +52,10 @@ def _assemble(graph: VirtualGraph, rules: Sequence[Rule], sampled: list[Membersh
     classes = {each.iri: each for each in owners.classes()}
     properties = list(stated(statements, owners, ontology))
     properties += list(inherited(properties, classes, ontology))
+    uses = Counter(each.iri for each in properties)
+    for each in sorted(properties, key=lambda x: (x.many, uses[x.iri], x.optional), reverse=True):
+        if each.subject.startswith(UNNAMED):
+            classes[each.subject] = replace(classes[each.subject], witness=each.iri)
     return Outline(classes, tuple(properties), _wording(ontology), ontology.ranges)
 
 

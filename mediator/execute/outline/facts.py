@@ -17,13 +17,19 @@ from mediator.terms.term import BLANK, IRI, Term
 from mediator.terms.vocabulary import RDF_TYPE
 
 
+class Rows(NamedTuple):
+    """Two rules with the same are taken to apply to the same rows."""
+
+    conditions: int
+    table: LogicalTable
+
+
 class Membership(NamedTuple):
     family: Hashable
     cls: str
     table: LogicalTable
     size: float
-    conditions: int = 0
-    """How many tests a row must pass."""
+    rows: Rows | None = None
 
 
 class Statement(NamedTuple):
@@ -34,7 +40,7 @@ class Statement(NamedTuple):
     kind: str
     table: LogicalTable
     size: float
-    conditions: int | None = None
+    rows: Rows | None = None
     many: bool | None = None
     """None where there is no key to tell."""
     unique: bool = False
@@ -52,12 +58,19 @@ def facts_of(rule: Rule, graph: VirtualGraph) -> Iterator[Membership | Statement
     assert isinstance(rule.predicate, Term)
     quads = instantiate(rule, graph.schema)
     tables = [node.table for node in quads.node.walk() if isinstance(node, Scan)]
+    own = graph.schema.tables[rule.table]
     size = tables[0].rows if rule.parent else max((table.rows for table in tables), default=0)
-    conditions = len(flatten(quads.node)[1])
+    rows = Rows(len(flatten(quads.node)[1]), rule.table)
+    # Views of one table describe the same things.
+    base = (
+        LogicalTable(rule.table.source, tables[0].name)
+        if tables and (own.opened or rule.table.name)
+        else rule.table
+    )
     for named in canonicalise(quads, graph):
         family = _family(named.subject, rule.table, rule.subject)
         if rule.predicate.text == RDF_TYPE and isinstance(rule.object, Term):
-            yield Membership(family, rule.object.text, rule.table, size, conditions)
+            yield Membership(family, rule.object.text, base, size, rows)
             continue
         value = named.object
         target = _family(value, rule.parent.table if rule.parent else rule.table, rule.object)
@@ -66,9 +79,9 @@ def facts_of(rule: Rule, graph: VirtualGraph) -> Iterator[Membership | Statement
             rule.predicate.text,
             target if value.kind in (IRI, BLANK) else None,
             "" if value.general else value.kind,
-            rule.table,
+            base,
             size,
-            conditions,
+            rows,
             _is_many(quads, all(table.keys for table in tables)),
             is_unique(quads.node, _told_by(quads.object)),
             any(column.field and column.field.indexed for column in quads.object.value.columns),

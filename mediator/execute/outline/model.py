@@ -7,6 +7,8 @@ from typing import NamedTuple
 from mediator.mapping.ontology import Role
 from mediator.terms.term import Term
 
+UNNAMED = "urn:x-mediator:unnamed:"
+
 
 class Template(NamedTuple):
     kind: str
@@ -26,6 +28,8 @@ class ClassOutline:
     """How its members' IRIs are made, where that is known."""
     part_of: str | None = None
     """The class under which its members' properties are listed, if that is another."""
+    witness: str | None = None
+    """Set where mappings give things no class, and `iri` is made up: a property that tells the members."""
 
 
 @dataclass(frozen=True, slots=True)

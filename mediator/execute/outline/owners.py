@@ -1,10 +1,13 @@
 """Which class stands for each family."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from urllib.parse import quote
 
 from mediator.execute.outline.facts import Membership, Statement
-from mediator.execute.outline.model import ClassOutline, Template
+from mediator.execute.outline.model import UNNAMED, ClassOutline, Template
+from mediator.mapping.model import LogicalTable
 from mediator.mapping.ontology import Ontology, Role
 
 
@@ -14,6 +17,9 @@ class Owners:
     ) -> None:
         self._ontology = ontology
         self._uses = Counter((x.family, x.table) for x in statements)
+        self._declared = {
+            (x.family, cls) for x in statements for cls in ontology.superclasses(Role(x.property))
+        }
         self._members: dict[Hashable, list[Membership]] = defaultdict(list)
         for membership in memberships:
             self._members[membership.family].append(membership)
@@ -21,6 +27,10 @@ class Owners:
         for membership in dict.fromkeys(self._implied(statements)):
             if membership.family not in stated:
                 self._members[membership.family].append(membership)
+        for x in sorted(statements, key=lambda x: (-self._uses[x.family, x.table], _strictness(x))):
+            if x.family not in self._members:
+                cls = UNNAMED + quote(x.table.name or _last_word(x.family))
+                self._members[x.family].append(Membership(x.family, cls, x.table, x.size, x.rows))
         self.memberships: dict[str, list[Membership]] = defaultdict(list)
         """By class, those of its subclasses too."""
         for members in self._members.values():
@@ -65,27 +75,34 @@ class Owners:
             for family, inverse in ((x.family, False), (x.target, True)):
                 classes = self._ontology.superclasses(Role(x.property, inverse)) if family else ()
                 if narrowest := max(sorted(classes), key=lambda cls: len(self.wider(cls)), default=None):
-                    yield Membership(family, narrowest, x.table, x.size, -1)
+                    yield Membership(family, narrowest, x.table, x.size)
 
     def _choose(self, members: list[Membership]) -> list[str]:
         """The narrowest classes that cover the family. One with no properties of its own is only a part."""
         fewest = min(len(self._families[x.cls]) for x in members)
         pending = [x for x in members if len(self._families[x.cls]) == fewest]
         pool = sorted({c for x in pending for c in self.wider(x.cls) if len(self._families[c]) == fewest})
+        loosest = {x.table: _strictness(x) for x in sorted(pending, key=_strictness, reverse=True)}
         owners: list[str] = []
-        tables = set()
+        tables: set[LogicalTable] = set()
 
         def worth(cls: str) -> tuple[int, ...]:
             covered = [x for x in pending if cls in self.wider(x.cls)]
-            uses = sum(self._uses[key] for key in {(x.family, x.table) for x in covered})
-            loosest = min((x.conditions for x in covered), default=0)
-            return uses, len(covered), len(self.wider(cls)), -loosest, any(x.cls == cls for x in covered)
+            unfiltered = {(x.family, x.table) for x in covered if _strictness(x) == loosest[x.table]}
+            uses = sum(self._uses[key] for key in unfiltered)
+            return uses, len(covered), len(self.wider(cls)), any(x.cls == cls for x in covered)
 
         while pending:
             owners.append(best := max(pool, key=worth))
             tables |= {x.table for x in pending if best in self.wider(x.cls)}
-            pending = [x for x in pending if x.table not in tables and self._uses[x.family, x.table]]
-        return owners
+            pending = [x for x in pending if best not in self.wider(x.cls) and self._stands_alone(x, tables)]
+        shared = frozenset.intersection(*map(self.wider, owners))
+        declared = sorted(cls for cls in shared if (members[0].family, cls) in self._declared)
+        return [max(declared, key=lambda cls: len(self.wider(cls)))] if owners[1:] and declared else owners
+
+    def _stands_alone(self, x: Membership, taken: set[LogicalTable]) -> bool:
+        own_table = x.table not in taken and self._uses[x.family, x.table] > 0
+        return own_table or (x.family, x.cls) in self._declared
 
     def _fitting(self, family: Hashable, role: Role, statement: Statement | None) -> list[str]:
         owners = self._owners.get(family, [])
@@ -94,7 +111,17 @@ class Owners:
         declared = self._ontology.superclasses(role)
         beside = {x.cls for x in self._members[family] if statement and x.table == statement.table}
         return (
-            [owner for owner in owners if any(owner in self.wider(cls) for cls in beside)]
-            or [owner for owner in owners if owner in declared]
+            [owner for owner in owners if owner in declared]
+            or [owner for owner in owners if any(owner in self.wider(cls) for cls in beside)]
             or owners[:1]
         )
+
+
+def _strictness(fact: Membership | Statement) -> int:
+    return fact.rows.conditions if fact.rows else 0
+
+
+def _last_word(family: Hashable) -> str:
+    """A view has no name, but the IRIs that are made from it tell what it holds."""
+    text = "/".join(family.pieces) if isinstance(family, Template) else ""
+    return str(["thing", *re.findall(r"[^\W\d_]+", text)][-1])

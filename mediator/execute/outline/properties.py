@@ -9,6 +9,9 @@ from mediator.execute.outline.model import ClassOutline, PropertyOutline
 from mediator.execute.outline.owners import Owners
 from mediator.mapping.ontology import Ontology, Role
 
+_MOST_UNITED = 8
+"""A class above more kinds of thing than this is too abstract to ask about."""
+
 
 def stated(statements: Sequence[Statement], owners: Owners, ontology: Ontology) -> Iterator[PropertyOutline]:
     groups: dict[tuple[str, str, str | None], list[Statement]] = defaultdict(list)
@@ -20,7 +23,7 @@ def stated(statements: Sequence[Statement], owners: Owners, ontology: Ontology) 
     for (subject, name, target), group in groups.items():
         members = owners.memberships[subject]
         defining = {x.table for x in members}
-        filled = {(x.family, x.table, x.conditions) for x in group}
+        filled = {(x.family, x.rows) for x in group if x.rows}
         yield PropertyOutline(
             subject,
             name,
@@ -29,7 +32,7 @@ def stated(statements: Sequence[Statement], owners: Owners, ontology: Ontology) 
             frozenset(x.table.source for x in group),
             sum(x.size for x in group),
             many=any(x.table not in defining if x.many is None else x.many for x in group),
-            optional=any((x.family, x.table, x.conditions) not in filled for x in _widest(members, subject)),
+            optional=any((x.family, x.rows) not in filled for x in _widest(members, subject)),
             unique=len(group) == 1 and group[0].unique,
             indexed=all(x.indexed for x in group),
             implies=ontology.superroles(name) - {Role(name)},
@@ -56,7 +59,7 @@ def inherited(
                     groups[cls, name, each.object].append(each)
     for (cls, name, target), group in groups.items():
         below = sum(cls in classes[other].superclasses for other in owning)
-        common = cls in owning or 2 * len({x.subject for x in group}) > below
+        common = cls in owning or below < min(2 * len({x.subject for x in group}), _MOST_UNITED)
         if len(group) > 1 and common and (cls, name, target) not in known:
             yield replace(
                 group[0],

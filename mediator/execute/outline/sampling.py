@@ -1,42 +1,46 @@
 """Facts from samples of the data, where it names its own classes and properties, as RDF does."""
 
-from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Sequence
 
-from mediator.execute.check.sampling import SAMPLE, Sampler
+from mediator.execute.check.sampling import Sampler
 from mediator.execute.outline.facts import Membership, Statement
 from mediator.mapping.model import Rule
+from mediator.mapping.ontology import Role
 from mediator.terms.term import IRI
 from mediator.terms.vocabulary import OWL, RDF, RDF_TYPE, RDFS
 
 MOST_CLASSES = 300
+_SAMPLED_MEMBERS = 1000
 _MOST_TRIPLES = 1_000_000
 
 _CLASSES = f"""SELECT ?class (COUNT(*) AS ?n)
 {{ {{ SELECT ?class {{ [] a ?class }} LIMIT {_MOST_TRIPLES} }} FILTER isIRI(?class) }}
 GROUP BY ?class ORDER BY DESC(?n) ?class LIMIT {MOST_CLASSES}"""
-_PROPERTIES = """SELECT ?p ?kind ?class ?x (COUNT(*) AS ?n) {{
+_PROPERTIES = """SELECT ?p ?kind ?class (COUNT(*) > COUNT(DISTINCT ?x) AS ?many) {{
   {{ SELECT ?x {{ ?x a <{cls}> }} LIMIT {sample} }}
   ?x ?p ?value FILTER (?p != <{type}>)
   OPTIONAL {{ ?value a ?class }}
   BIND (IF(!isLiteral(?value), "{iri}",
         IF(LANG(?value) = "", STR(DATATYPE(?value)), CONCAT("@", LANG(?value)))) AS ?kind)
-}} GROUP BY ?p ?kind ?class ?x"""
+}} GROUP BY ?p ?kind ?class ORDER BY ?p ?kind ?class"""
 
 
 async def sampled_facts(
     rules: Sequence[Rule], everything: Sequence[Rule], sampler: Sampler
 ) -> AsyncIterator[Membership | Statement]:
     """Of the classes that `rules`, of one source, give. Here each class is a family of its own."""
-    table = rules[0].table
+    table, ontology = rules[0].table, sampler.graph.ontology
     for cls, size in await sampler.texts(rules, _CLASSES):
         if not cls or not size or cls.startswith((RDF, RDFS, OWL)):
             continue
         yield Membership(cls, cls, table, float(size))
-        query = _PROPERTIES.format(cls=cls, sample=SAMPLE, type=RDF_TYPE, iri=IRI)
-        counts: dict[tuple[str, str, str | None], Counter[str | None]] = defaultdict(Counter)
-        for name, kind, target, _, count in await sampler.texts(everything, query):
-            counts[name or "", kind or "", target][count] += 1
-        for (name, kind, target), seen in counts.items():
+        query = _PROPERTIES.format(cls=cls, sample=_SAMPLED_MEMBERS, type=RDF_TYPE, iri=IRI)
+        rows = await sampler.texts(everything, query)
+        for name, kind, target, many in rows:
+            assert name and kind
+            # The values have all their superclasses too, and the declared range says which is meant.
+            declared = ontology.superclasses(Role(name, True)) & {row[2] for row in rows if row[0] == name}
+            if declared and target != max(sorted(declared), key=lambda x: len(ontology.superclasses(x))):
+                continue
             family = (target or IRI) if kind == IRI else None
-            yield Statement(cls, name, family, kind, table, float(size), many=set(seen) != {"1"})
+            yield Statement(cls, name, family, kind, table, float(size), many=many == "true")

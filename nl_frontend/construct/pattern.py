@@ -1,0 +1,151 @@
+"""The triples of one `Select`, and the expressions over their variables."""
+
+from collections.abc import Iterator, Mapping
+
+from mediator.terms import vocabulary as xsd
+from mediator.terms.term import IRI, Term, literal
+from nl_frontend.construct.constants import Constants, Operand
+from nl_frontend.construct.spelling import Spelling, block
+from nl_frontend.form import Aggregate, Arithmetic, Expression, Field, Node, Select
+from nl_frontend.index import Index
+
+_LARGEST = str(10**18)
+_EXTREMES = {
+    xsd.DATE: ("0001-01-01", "9999-12-31"),
+    xsd.DATE_TIME: ("0001-01-01T00:00:00", "9999-12-31T00:00:00"),
+    xsd.TIME: ("00:00:00", "23:59:59.999999"),
+    xsd.BOOLEAN: ("false", "true"),
+    xsd.DOUBLE: ("-1E308", "1E308"),
+    xsd.INTEGER: (f"-{_LARGEST}", _LARGEST),
+    xsd.DECIMAL: (f"-{_LARGEST}.0", f"{_LARGEST}.0"),
+    xsd.STRING: ("", "\U0010fffd"),
+}
+
+
+def fields_in(expression: Expression) -> Iterator[Field]:
+    """Those outside aggregates."""
+    if isinstance(expression, Field):
+        yield expression
+    elif isinstance(expression, Arithmetic):
+        yield from (*fields_in(expression.left), expression.right)
+
+
+class Pattern:
+    def __init__(self, select: Select, index: Index, spelling: Spelling, given: Mapping[Node, str]) -> None:
+        """`given` has the nodes that stand for a variable of the query around this one."""
+        self._select = select
+        self._index = index
+        self._spelling = spelling
+        self._constants = Constants(index, spelling)
+        self.nodes = {node: given.get(node) or spelling.variable(_label(node)) for node in select.nodes}
+        self.classes = {
+            node: [node.cls.iri] for node in select.nodes if not (node in given or node.cls.witness)
+        }
+        self.said: dict[Node, list[str]] = {node: [] for node in select.nodes}
+        """Each node's predicates and objects."""
+        for node in select.nodes:
+            if node.cls.witness and node not in given:
+                self.said[node].append(f"{spelling.name(node.cls.witness)} []")
+        for edge in select.edges:
+            self.said[edge.subject].append(f"{spelling.name(edge.relation.iri)} {self.nodes[edge.object]}")
+        self.fields: dict[Field, str] = {}
+        self.filters: list[str] = []
+        self._required: set[Field] = set()
+        self._certain: set[Expression] = set()
+
+    def require(self, expression: Expression) -> None:
+        """Rows that lack one of its attributes are not wanted."""
+        self._required.update(fields_in(expression))
+
+    def require_value(self, expression: Expression, number: bool = False) -> None:
+        """Nor are those where it has no value, as text that spells no number has not."""
+        self.require(expression)
+        if not self._is_certain(expression, number):
+            self.filters.append(f"isNumeric({self._constants.number(self.operand(expression))})")
+        self._certain.add(expression)
+
+    def is_optional(self, expression: Expression) -> bool:
+        if isinstance(expression, Aggregate):
+            return expression.function != "count"
+        return any(x.attribute.optional and x not in self._required for x in fields_in(expression))
+
+    def operand(self, expression: Expression) -> Operand:
+        match expression:
+            case Node():
+                return Operand(self.nodes[expression], "text", IRI)
+            case Field(node, attribute):
+                if expression not in self.fields:
+                    self.fields[expression] = self._spelling.variable(attribute.labels[0], _label(node))
+                return Operand(self.fields[expression], attribute.kind, attribute.datatype, attribute)
+            case Arithmetic(sign, left, right):
+                ours, theirs = self.operand(left), self.operand(right)
+                if sign == "-" and ours.kind == theirs.kind == "date":
+                    day = self._spelling.term(Term(xsd.XSD + "dayTimeDuration", "P1D"))
+                    return Operand(f"(({self._constants.day(ours)} - {self._constants.day(theirs)}) / {day})")
+                return Operand(f"({self._constants.number(ours)} {sign} {self._constants.number(theirs)})")
+        return self._aggregate(expression)
+
+    def lines(self) -> list[str]:
+        said = {node: list(own) for node, own in self.said.items()}
+        later = []
+        for field, variable in self.fields.items():
+            subject, attribute = self.nodes[field.node], field.attribute
+            if attribute.prefix:
+                prefix = self._spelling.term(literal(attribute.prefix))
+                later.append(f"BIND (STRAFTER(STR({subject}), {prefix}) AS {variable})")
+            elif attribute.iri == xsd.RDF_TYPE:
+                kinds = [terms[0] for terms in self._index.stored[attribute].values()]
+                typed = [f"{subject} a {variable} .", f"FILTER ({self._constants.among(variable, kinds)})"]
+                later += block("OPTIONAL", typed) if self.is_optional(field) else typed
+            elif self.is_optional(field):
+                later += block("OPTIONAL", [f"{subject} {self._spelling.name(attribute.iri)} {variable}"])
+            else:
+                said[field.node].append(f"{self._spelling.name(attribute.iri)} {variable}")
+        lines = []
+        for node, own in said.items():
+            classes = ", ".join(map(self._spelling.name, self.classes.get(node, ())))
+            if statements := [f"a {classes}", *own] if classes else own:
+                starts = [self.nodes[node], *[" "] * (len(statements) - 1)]
+                ends = [*";" * (len(statements) - 1), "."]
+                lines += map(" ".join, zip(starts, statements, ends, strict=True))
+        return lines + later
+
+    def _is_certain(self, expression: Expression, number: bool) -> bool:
+        """Whether it has a value wherever its attributes have."""
+        if isinstance(expression, Node | Aggregate) or expression in self._certain:
+            return True
+        if isinstance(expression, Arithmetic) and expression.sign == "/":
+            return False
+        operands = map(self.operand, fields_in(expression))
+        number |= isinstance(expression, Arithmetic)
+        return all(x.text == self._constants.number(x) for x in operands if number or x.kind == "number")
+
+    def _aggregate(self, aggregate: Aggregate) -> Operand:
+        """SPARQL's aggregates fail at an unbound value, which must be skipped, and AVG of nothing is 0."""
+        operand, function = self.operand(aggregate.of), aggregate.function.upper()
+        distinct = "DISTINCT " * aggregate.distinct
+        if function == "COUNT":
+            return Operand(f"COUNT({distinct}{operand.text})")
+        number = function in ("SUM", "AVG") or operand.kind == "number"
+        value = self._constants.number(operand) if number else operand.text
+        shape = operand._replace(attribute=None) if value == operand.text else Operand(value)
+        text = f"{function}({distinct}{value})"
+        if not self.is_optional(aggregate.of) and self._is_certain(aggregate.of, number):
+            if function != "AVG" or self._select.groups or not self._select.where:
+                return shape._replace(text=text)
+        elif function in ("SUM", "AVG"):
+            total = f"SUM({distinct}COALESCE({value}, 0))"
+            return shape._replace(
+                text=total if function == "SUM" else f"({total} / COUNT({distinct}{value}))"
+            )
+        else:
+            datatype = (
+                shape.datatype if shape.datatype in _EXTREMES else xsd.DECIMAL if number else xsd.STRING
+            )
+            extreme = self._spelling.term(Term(datatype, _EXTREMES[datatype][function == "MIN"]))
+            text = f"{function}(COALESCE({value}, {extreme}))"
+        return shape._replace(text=f"IF(COUNT({value}) > 0, {text}, {self._spelling.variable('none')})")
+
+
+def _label(node: Node) -> str:
+    return (node.via or node.cls).labels[0]
