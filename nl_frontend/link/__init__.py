@@ -15,7 +15,7 @@ from nl_frontend.words import folded, word_lists
 
 SURE = 0.8
 """The score from which a link or a value accounts for its words."""
-_LIKELY = 0.7
+_LIKELY = 0.6
 
 
 class Linker:

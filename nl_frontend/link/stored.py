@@ -121,7 +121,7 @@ def _closest(
         score = round(0.9 * sense.score, 3)
         if entry.words == tuple(word.text for word in span):
             match, score = "exact", 1.0
-        elif len(entry.text) < 3 and sense == SAME:
+        elif len("".join(entry.words)) < 3 and sense == SAME:
             continue
         rank = (score, len(entry.text) if folded(entry.text) in around.casefold() else 0)
         if entry.attribute not in best or rank > best[entry.attribute][0]:
