@@ -18,6 +18,7 @@ from nl_frontend.evaluate.gold import Gold
 
 VERSION = 1
 _TRUTHS = ("query", "answer", "unanswerable")
+_EXPECTED_TYPE = "expected list, count or boolean"
 _MOST_TIES = 10_000
 _VOCABULARY_OF_RDF = ("http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://www.w3.org/2000/01/rdf-schema#")
 
@@ -66,7 +67,7 @@ def _case(entry: Setting, prefixes: str, mediator: Mediator) -> Case:
     else:
         entry.fail("give its query or its answer")
     if kind := fields.get("type"):
-        case = replace(case, type=kind.value) if kind.value in TYPES else kind.fail(f"expected {TYPES}")
+        case = replace(case, type=kind.value) if kind.value in TYPES else kind.fail(_EXPECTED_TYPE)
     if concepts := fields.get("concepts"):
         case = replace(case, concepts=concepts.count())
     return replace(case, language=fields["language"].of_type(str)) if "language" in fields else case

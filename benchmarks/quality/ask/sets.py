@@ -14,8 +14,6 @@ from zlib import crc32
 
 from benchmarks.quality.ask import databases, poultry, sql
 from benchmarks.quality.ask.databases import QUESTIONS
-from benchmarks.queries import Graph, Source
-from benchmarks.systems import ours
 from mediator import Mediator
 from mediator.modeling import init
 from nl_frontend.evaluate import Case, Gold, cases
@@ -56,9 +54,11 @@ def restaurants(part: Part) -> Suite:
 def acme() -> Suite:
     """Through its own ontology and mapping."""
     folder, file = public("questions/acme"), _database("acme")
-    graph = Graph([Source(str(file), folder / "mapping.r2rml.ttl")], folder / "ontology.ttl")
+    ontology, mapping = (json.dumps(str(folder / name)) for name in ("ontology.ttl", "mapping.r2rml.ttl"))
+    config = file.with_suffix(".toml")
+    config.write_text(f'ontology = {ontology}\n[sources.acme]\nurl = "{file.name}"\nmappings = {mapping}\n')
     rows = [row for row in _rows("acme/questions.jsonl") if row["answers_agree"]]
-    return Suite(ours.configuration(graph, _folder()), sql.cases(file, _pairs(rows)))
+    return Suite(config, sql.cases(file, _pairs(rows)))
 
 
 def clinic() -> Suite:

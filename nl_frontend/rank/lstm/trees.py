@@ -1,0 +1,117 @@
+"""Questions and query graphs as trees of words. A sequence is a tree in which each word has one child."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from mediator.errors import ConfigError
+from nl_frontend import form
+from nl_frontend.links import Linked, Value
+
+_WORDS = {
+    "avg": "average",
+    "min": "minimum",
+    "max": "maximum",
+    "=": "equals",
+    "!=": "not",
+    "<": "less",
+    "<=": "at most",
+    ">": "more",
+    ">=": "at least",
+}
+
+
+class Tree(NamedTuple):
+    text: str
+    children: Sequence["Tree"] = ()
+
+    def texts(self) -> Iterator[str]:
+        yield self.text
+        for child in self.children:
+            yield from child.texts()
+
+
+def chain(texts: Sequence[str]) -> Tree:
+    """The last text is the root, so an LSTM reads them from first to last."""
+    tree = Tree(texts[0])
+    for text in texts[1:]:
+        tree = Tree(text, (tree,))
+    return tree
+
+
+def word_chain(linked: Linked) -> Tree:
+    return chain(["question", *(token.text for token in linked.tokens)])
+
+
+def dependency_tree(linked: Linked) -> Tree:
+    def below(word: Any) -> Tree:
+        return Tree(word.text, [below(child) for child in word.children if not child.is_punct])
+
+    return Tree("question", [below(sentence.root) for sentence in parser()(linked.text).sents])
+
+
+@cache
+def parser() -> Any:
+    try:
+        import spacy
+
+        return spacy.load("en_core_web_sm", enable=["tok2vec", "parser"])
+    except (ImportError, OSError):
+        raise ConfigError(
+            "the ranker tree-lstm needs spaCy and its English model: "
+            "run `pip install spacy`, then `python -m spacy download en_core_web_sm`"
+        ) from None
+
+
+def query_chain(query: form.Form) -> Tree:
+    return chain(list(query_tree(query).texts()))
+
+
+def query_tree(part: object) -> Tree:
+    match part:
+        case form.Select():
+            return _select(part)
+        case form.Node(cls):
+            return Tree(cls.labels[0])
+        case form.Edge(subject, relation, target):
+            return _over(relation.labels[0], subject, target)
+        case form.Field(node, attribute):
+            return _over(attribute.labels[0], node)
+        case Value():
+            return Tree(part.text)
+        case form.Aggregate(function, of, distinct):
+            return _over("distinct " * distinct + _WORDS.get(function, function), of)
+        case form.Comparison(left, sign, right) | form.Arithmetic(sign, left, right):
+            return _over(_WORDS.get(sign, sign), left, right)
+        case form.Combination(operator, first, second):
+            return Tree(operator, [_over("first", first), query_tree(second)])
+        case form.Between(value, low, high):
+            return _over("between", value, low, high)
+        case form.Among(member, query, negated):
+            return _over("not among" if negated else "among", member, query)
+        case form.Missing(field, negated):
+            return _over("present" if negated else "missing", field)
+        case form.AnyOf(options):
+            return Tree("or", [_over("and", *option) for option in options])
+        case form.Order(by, descending):
+            return _over("descending" if descending else "ascending", by)
+        case form.Count(query):
+            return _over("count", query)
+        case form.Exists(query, negated):
+            return _over("whether none" if negated else "whether", query)
+    raise TypeError(f"{part!r} is no part of a query graph")
+
+
+def _select(select: form.Select) -> Tree:
+    children = [
+        *map(query_tree, (*select.outputs, *select.edges, *select.where, *select.having, *select.order))
+    ]
+    if select.groups:
+        children.append(_over("each", *select.groups))
+    if select.limit is not None:
+        children.append(Tree(f"top {select.limit}"))
+    return Tree("different" if select.distinct else "select", children)
+
+
+def _over(text: str, *parts: object) -> Tree:
+    return Tree(text, [query_tree(part) for part in parts])
