@@ -13,7 +13,7 @@ _LISTED = """
     bday: birthday; bldg: building; calc: calculated; categ ctg ctgy: category; chg: change; chk: check;
     cmt cmnt: comment; cnt: count; cntry ctry: country; cnty: county; coeff coef: coefficient;
     crs: course; cty: city; cust cstmr: customer; dept dpt: department; desc descr dsc: description;
-    dest dst: destination; dflt: default; dlvry: delivery; dob: date of birth; dt: date; dtl: detail;
+    dest: destination; dflt: default; dlvry: delivery; dob: date of birth; dt: date; dtl: detail;
     dttm: date time; eff: effective; emp empl: employee; encntr: encounter; equip: equipment;
     err: error; evt evnt: event; flg: flag; fmt: format; fname: first name; freq: frequency;
     govt: government; grp: group; hdr: header; hgt: height; hosp: hospital; hrs: hours; idx: index;
@@ -36,6 +36,8 @@ CONVENTIONAL = {
     for shorts, full in (entry.split(":") for entry in _LISTED.split(";"))
     for short in shorts.split()
 }
+BY_SIBLING = {"long": ("lat", "longitude"), "dst": ("src", "destination")}
+"""Forms that have this reading only beside their counterpart."""
 _VOWELS = frozenset("aeiou")
 
 

@@ -10,6 +10,7 @@ _ESTABLISHED = 2.75  # a compound this common is a word in its own right: "playl
 # The shorter a part, the likelier that it turns up by chance, so the more common it has to be
 _LEAST_BY_LENGTH = {3: 4.4, 4: 3.6, 5: 3.3}
 _TECHNICAL = frozenset({"datetime", "filename", "hostname", "namespace", "timestamp", "timezone"})
+_HEADS = frozenset({"code", "date", "id", "name", "number", "rate", "time", "type"})
 _NEARBY = 5.5  # what a word counts for when a nearby name has it
 _ANYWHERE = {"id": 6.0, "of": 6.0} | {short: 4.5 for short in CONVENTIONAL if len(short) > 2}
 _ANYWHERE |= dict.fromkeys(("url", "zip", "max", "min", "sku", "uuid"), 4.5)
@@ -62,5 +63,5 @@ def _is_convincing(words: tuple[str, ...], together: float, whole: float) -> boo
         return False
     if len(words) > 2 and sum(lengths) < 3.3 * len(words):
         return False
-    # A rare word that the list knows gives way only to common ones: "lastname", but not "carpal"
-    return not whole or together > whole - 1.5
+    # A rare word that the list knows gives way only to common ones: "lastname", but not "wellbore"
+    return not whole or together > whole - (1.5 if words[-1] in _HEADS else 0.8)

@@ -6,7 +6,7 @@ from itertools import chain
 
 import regex
 
-from mediator.text.abbreviations import CONVENTIONAL, spelled_out
+from mediator.text.abbreviations import BY_SIBLING, CONVENTIONAL, spelled_out
 from mediator.text.compounds import separated
 from mediator.text.english import STOP_WORDS, singular
 from mediator.text.lexicon import commonness, everyday
@@ -74,7 +74,7 @@ class _Reader:
         self._owner = _nouns(context[0]) if context else ()
         self._heads = {nouns[0] for nouns in map(_nouns, context) if len(nouns) == 1}
         self._around = set(chain.from_iterable(map(_nouns, context)))
-        tokens = {token for name in names for token in _tokens(name)}
+        self._tokens = tokens = {token for name in names for token in _tokens(name)}
         self._siblings = {token for token in tokens if token.isalpha() and everyday(token)}
         self._people = sum("".join(_tokens(name))[-5:] in _PERSONAL for name in names) > 1
         self._english = self._is_english(tokens.union(*map(_tokens, context[:1])))
@@ -136,8 +136,8 @@ class _Reader:
             return "no" if before[-1:] in (["yes"], ["or"]) else "number"
         if part in ("num", "nbr") and not before and after and singular(after[-1]) != after[-1]:
             return "number" if after[0] == "of" else "number of"
-        if part == "long" and "lat" in self._siblings and not after:
-            return "longitude"
+        if part in BY_SIBLING and BY_SIBLING[part][0] in self._tokens:
+            return BY_SIBLING[part][1]
         if not part.isalpha() or part in _KEYS[:2]:
             return part
         if part in CONVENTIONAL:
