@@ -14,7 +14,7 @@ MAX_PHRASE = 4
 """The most words in an entry, and in one of its senses."""
 
 _PARTS_OF_SPEECH = {"n": "NOUN", "v": "VERB", "adj": "ADJECTIVE", "adv": "ADVERB", "name": "NAME"}
-_PARTS_OF_SPEECH |= {tag.lower(): tag for tag in _PARTS_OF_SPEECH.values()}
+_PARTS_OF_SPEECH |= {tag.lower(): tag for tag in _PARTS_OF_SPEECH.values()} | {"pp": "VERB PARTICIPLE"}
 _REMARK = regex.compile(r"\([^)]*\)|\[[^\]]*\]")
 _PARTICLE = regex.compile(r"^(?:to|an?|the|be) ")
 

@@ -17,7 +17,9 @@ from nl_frontend.languages.vocabulary import Vocabulary, stems
 _LONGEST_NAME = 10
 _MOST_SENSES = 12
 _MOST_COMBINATIONS = 400
-_CONTENT = "NOUN/ADJECTIVE/VERB/MEASURE/WORD"
+_KINDS = frozenset({"NOUN", "VERB", "ADJECTIVE", "ADVERB", "NAME"})
+_CAPITALISED = frozenset({"NOUN", "MEASURE", "NAME"})
+_CONTENT = "NOUN/ADJECTIVE/INFINITIVE/MEASURE/MODIFIER/WORD.!NAME.!CONCEPT.!NEGATIVE"
 _CONCEPTS = [Pattern(f"({_CONTENT})" + f" OF? ({_CONTENT})" * more) for more in (2, 1)]
 
 
@@ -51,33 +53,26 @@ class Lookup:
                     yield self._translated(tokens[at:end], analyses, first=at == 0)
                     break
             else:
-                yield from self._unlisted(tokens[at], first=at == 0)
+                yield from self._unlisted(tokens[at])
             at = end
 
     def concepts(self, tokens: Sequence[Token]) -> Sequence[Token]:
         """Chooses the senses of neighbours together where they make one label: "date of birth"."""
         for pattern in _CONCEPTS:
-            for start in range(len(tokens)):
-                for end in range(min(len(tokens), start + 5), start + 1, -1):
-                    window = tokens[start:end]
-                    made = pattern.substitute(window, self._concept)
-                    if len(made) == 1 and "CONCEPT" in made[0].tags:
-                        tokens = [*tokens[:start], *made, *tokens[end:]]
-                        break
+            tokens = pattern.substitute(tokens, self._concept)
         return tokens
 
-    def _concept(self, groups: Groups) -> Sequence[Token]:
+    def _concept(self, groups: Groups) -> list[Token] | None:
         words = [group[0] for group in groups[1:]]
-        if any(word.tags & {"NAME", "CONCEPT", "NEGATIVE", "RELATIVE"} for word in words):
-            return groups[0]
+        head = words[-1] if "MODIFIER" in words[0].tags else words[0]
         for senses in islice(product(*((word.text, *word.senses) for word in words)), _MOST_COMBINATIONS):
             label = self._vocabulary.label(" ".join(senses))
             if label and sum(len(stems(sense)) or 9 for sense in senses) == len(stems(label)):
                 if "MEASURE" in words[0].tags and label.endswith("number"):
                     continue  # the number of orders is not the order number
-                tags = {"NOUN", "CONCEPT"} | words[0].tags & {"PLURAL"}
+                tags = {"NOUN", "CONCEPT"} | head.tags & {"PLURAL"}
                 return [Token(label, "word", *extent(groups[0]), tags=frozenset(tags))]
-        return groups[0]
+        return None
 
     def _analyses(self, tokens: Sequence[Token]) -> list[Analysis]:
         if any(token.kind not in ("word", "number") or "NAME" in token.tags for token in tokens):
@@ -131,23 +126,20 @@ class Lookup:
         tags = chosen.tags | {chosen.entry.word.replace(" ", "_"), spelling(typed).replace(" ", "_")}
         return Token(best, "word", start, end, typed, senses=others, tags=tags)
 
-    def _unlisted(self, token: Token, *, first: bool) -> Iterator[Token]:
+    def _unlisted(self, token: Token) -> Sequence[Token]:
         """A compound's parts, or else the token as typed."""
         if token.kind != "word" or "NAME" in token.tags or self._vocabulary.names(token.text):
-            yield token
-        elif "-" in token.typed and not any(map(str.isdigit, token.typed)):
+            return [token]
+        if "-" in token.typed and not any(map(str.isdigit, token.typed)):
             pieces = regex.finditer("[^-]+", token.typed)
-            yield from self.words([word_token(piece[0], token.start + piece.start()) for piece in pieces])
-        elif parts := self._morphology.parts(spelling(token.typed)):
-            for at, part in enumerate(parts, 1):
-                analyses = (
-                    self._morphology.analyses([part]) if at == len(parts) else self._morphology.modifier(part)
-                )
-                word = self._translated([token], analyses, first=first or at < len(parts))
-                yield word if at == len(parts) else replace(word, tags=word.tags - {"PLURAL"} | {"MODIFIER"})
+            parts = list(self.words([word_token(piece[0], token.start + piece.start()) for piece in pieces]))
         else:
-            yield token
-
-
-_KINDS = frozenset({"NOUN", "VERB", "ADJECTIVE", "ADVERB", "NAME"})
-_CAPITALISED = frozenset({"NOUN", "MEASURE", "NAME", "TIME"})
+            *modifiers, head = self._morphology.parts(spelling(token.typed)) or [""]
+            analyses = [*map(self._morphology.modifier, modifiers), self._morphology.analyses([head])]
+            parts = [self._translated([token], each, first=True) for each in analyses if each]
+        if all("WORD" in part.tags for part in parts):
+            return [token]
+        return [
+            *(replace(part, tags=part.tags - {"PLURAL"} | {"MODIFIER"}) for part in parts[:-1]),
+            parts[-1],
+        ]

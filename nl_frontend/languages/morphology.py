@@ -25,8 +25,6 @@ class Form:
     tags: str = ""
     changes: Mapping[str, str] = field(default_factory=dict)
     """Letters of the stem that the form may have changed, with what they were."""
-    becomes: str = ""
-    """The part of speech of the result, if it is another."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +74,9 @@ class Morphology:
                 found += [Analysis(each.entry, each.tags | plural, 1) for each in listed]
             for stem, form, tags, cost in self._stems(first):
                 for entry, listed_tags, _ in self._listed.get(" ".join((stem, *others)), ()):
-                    if entry.tag in (form.of, "ANY") or (rest and form.of == "ADJECTIVE"):
-                        kind = entry.tag if rest and entry.tag != "ANY" else form.becomes or form.of
-                        found.append(Analysis(entry, tags | {kind} | listed_tags & {"PLURAL"}, cost))
+                    if entry.tag == "ANY" or form.of in listed_tags or (rest and form.of == "ADJECTIVE"):
+                        kind = {form.of} if entry.tag == "ANY" else listed_tags
+                        found.append(Analysis(entry, tags | kind, cost))
         return sorted(found, key=lambda analysis: analysis.cost)
 
     def parts(self, word: str) -> list[str]:

@@ -92,5 +92,6 @@ def _product(scale: int, scale_first: bool, left: Token, right: Token) -> Decima
 
 
 def _sum(scale: int, left: Token, right: Token) -> Decimal | None:
-    fits = "FIGURES" not in left.tags | right.tags and _value(left) % scale == 0
+    awaits_multiplier = "SCALE" in left.tags and left.value != scale
+    fits = "FIGURES" not in left.tags | right.tags and not awaits_multiplier and _value(left) % scale == 0
     return _value(left) + _value(right) if fits and 0 < _value(right) < scale <= _value(left) else None

@@ -54,17 +54,19 @@ class Pattern:
         )
 
     def substitute(
-        self, tokens: Sequence[Token], make: Callable[[Groups], Iterable[Token]], encoded: str = ""
+        self, tokens: Sequence[Token], make: Callable[[Groups], Iterable[Token] | None], encoded: str = ""
     ) -> Sequence[Token]:
-        """The tokens with each match replaced: the same object if there is none."""
+        """The tokens with each match replaced, unless `make` gives None: the same object if none is."""
         encoded = encoded or _encoded(tokens)
         result: list[Token] = []
-        done = 0
-        for match in self._compiled.finditer(encoded):
+        done = position = 0
+        while match := self._compiled.search(encoded, position):
             spans = [[encoded.count(_OPEN, 0, max(at, 0)) for at in span] for span in match.regs]
-            result += tokens[done : spans[0][0]]
-            result += make([tokens[start:end] for start, end in spans])
-            done = spans[0][1]
+            made = make([tokens[start:end] for start, end in spans])
+            position = match.start() + 1 if made is None else match.end()
+            if made is not None:
+                result += [*tokens[done : spans[0][0]], *made]
+                done = spans[0][1]
         return [*result, *tokens[done:]] if done else tokens
 
 

@@ -41,8 +41,6 @@ class Languages:
         words = [word for word in words if word in grammar or not vocabulary.stores(word)]
         # A schema's words turn up in questions of any language, so English grammar counts for more.
         score = sum(1 if word in grammar else 0.75 * self._is_english(word) for word in words)
-        if 2 * sum(word in grammar for word in words) >= len(words):
-            return self[ENGLISH]
         scores = {self[ENGLISH]: score} | {each: 0.75 * sum(map(each.knows, words)) for each in self._foreign}
         return max(scores, key=scores.__getitem__)
 
