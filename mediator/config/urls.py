@@ -12,7 +12,7 @@ _HOST = r"(?:\[[0-9A-Za-z:.%]+\]|[^\s/?#@:,\[\]]*)(?::(?:[0-9]{1,5}|\$\{\w+\}))?
 _HOSTS = rf"{_HOST}(?:,{_HOST})*"
 _WELL_FORMED = re.compile(rf"(?:([^/?#]*)@)?({_HOSTS}(?:/[^?#@]*)?(?:\?[\w.-]+=[^#]*)?)")
 _LOCATION = re.compile(rf"{_HOSTS}(?:[/?].*)?")
-_SECRET_PARAMETER = re.compile(r"[?&][\w.-]*(?:pass|pwd|secret|token|key)[\w.-]*=([^&]+)", re.IGNORECASE)
+SECRET_PARAMETER = re.compile(r"[?&][\w.-]*(?:pass|pwd|secret|token|key)[\w.-]*=([^&]+)", re.IGNORECASE)
 
 
 class Url(NamedTuple):
@@ -66,7 +66,7 @@ def redact(text: str, url: str) -> str:
     parts = split(url)
     if parts is None:
         return text
-    written = [parts.credentials.partition(":")[2], *_SECRET_PARAMETER.findall(parts.location)]
+    written = [parts.credentials.partition(":")[2], *SECRET_PARAMETER.findall(parts.location)]
     secrets = {
         form for secret in written if secret for form in (secret, unquote(secret), unquote_plus(secret))
     }

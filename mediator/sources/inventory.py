@@ -1,11 +1,17 @@
 """All that a source holds, in the same words for every kind. It is for the tools that write mappings."""
 
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Literal, Protocol, TypeAlias
 
 from mediator.mapping.model import LogicalTable
 
 Kind: TypeAlias = Literal["table", "view", "file", "collection", "array", "label", "relationship", "class"]
+ELEMENT_ID = "elementId()"
+
+
+class Wanted(Protocol):
+    def __call__(self, *names: str) -> bool:
+        """Whether to list the table, collection, label or file that goes by these names."""
 
 
 @dataclass(eq=False)
@@ -38,7 +44,17 @@ class Link:
     target: "Relation" = field(repr=False)
     referenced: tuple[Attribute, ...]
     origin: Literal["declared", "found", "structure"] = "declared"
-    """The last is for an array's document and a relationship's ends, which can't be missing."""
+    """The last is for an array's document and a relationship's ends, which a row can read for itself."""
+    reach: str = ""
+    """Then, what goes before the target's references."""
+
+    def reaching(self, attribute: Attribute) -> Attribute:
+        """An attribute of the target, as this row reads it."""
+        if attribute.reference == ELEMENT_ID:
+            reference = f"elementId({self.reach.rstrip('.')})"
+        else:
+            reference = self.reach * (not attribute.reference.startswith("^.")) + attribute.reference
+        return replace(attribute, name=reference, reference=reference, hidden=True, values=[])
 
 
 @dataclass(eq=False)
@@ -59,8 +75,12 @@ class Relation:
     """Those of a relationship are its start and its end."""
     broader: "Relation | None" = field(default=None, repr=False)
     """A label that all nodes of this one have too."""
-    numbered: "tuple[LogicalTable, str] | None" = None
+    overlaps: bool = False
+    """Whether some nodes of this label, but not all, have another."""
+    numbered: tuple[LogicalTable, Attribute] | None = None
     """In SQL, for want of a key: a query for the same rows, and its further column that tells them apart."""
+    flattened: list[Attribute] = field(default_factory=list)
+    """Of an array: what its document gets in its place, if that has no key."""
 
     # The rest is found by the survey.
     unique: list[tuple[Attribute, ...]] = field(default_factory=list)
@@ -68,6 +88,8 @@ class Relation:
     rows: int = 0
     """An estimate, unless the sample `is_whole`."""
     is_whole: bool = False
+    is_keyed_by_data: bool = False
+    """Whether no constraint stands behind the key."""
 
     @property
     def source(self) -> str:

@@ -12,6 +12,7 @@ from mediator.mapping.model import LogicalTable, Rule
 from mediator.native.query import NativeQuery, Translator
 from mediator.plan.catalogue import Table
 from mediator.plan.parameters import Arguments
+from mediator.sources.inventory import Inventory, Wanted
 
 BATCH_ROWS = 16_384
 
@@ -40,6 +41,10 @@ class Source(ABC, Generic[Query]):
     async def rules(self) -> list[Rule]:
         """The rules of a source that holds RDF already, and so has no mappings."""
         return []
+
+    async def inventory(self, wanted: Wanted, most: int) -> Inventory:
+        """What there is to map. Where there is no schema, `most` rows of each collection stand for it."""
+        return Inventory()
 
     @abstractmethod
     async def describe(self, wanted: Collection[LogicalTable]) -> dict[LogicalTable, Table | MappingError]:

@@ -18,8 +18,10 @@ from mediator.plan.catalogue import Field, Table
 from mediator.plan.parameters import Arguments
 from mediator.sources.duckdb import catalogue
 from mediator.sources.duckdb.database import FAILURES, Connection, Database
+from mediator.sources.duckdb.inventory import read_inventory
 from mediator.sources.duckdb.queries import cause_of, read_query
 from mediator.sources.duckdb.tables import StoredTable, quote, string
+from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.sql.source import Opener, SqlSource
 from mediator.sources.sql.tables import ColumnTable, TableName
 from mediator.sources.stamps import Stamp, stamp
@@ -68,6 +70,9 @@ class DuckDbSource(SqlSource):
 
     async def _names(self) -> list[TableName]:
         return await self._call(catalogue.read_names)
+
+    async def inventory(self, wanted: Wanted, most: int) -> Inventory:
+        return await self._call(lambda cursor: read_inventory(cursor, self.config.name, wanted))
 
     async def _tables(self, names: Collection[TableName]) -> Mapping[TableName, ColumnTable]:
         source, catalog = self.config.name, self._database.catalog

@@ -73,7 +73,7 @@ def columns_of(cursor: Connection, table: str, labels: Sequence[str] = ()) -> li
     return columns
 
 
-def _children(type: DuckDBPyType) -> dict[str, DuckDBPyType]:
+def children(type: DuckDBPyType) -> dict[str, DuckDBPyType]:
     return {name: child for name, child in type.children if isinstance(child, DuckDBPyType)}
 
 
@@ -93,16 +93,16 @@ def _follow(
 ) -> tuple[str, DuckDBPyType, bool]:
     """What a path leads to from a value: its SQL, its type, and whether the SQL is a flat list of such."""
     if type.id in _LISTS:
-        inner, leaf, many = _follow(f"e{depth}", _children(type)["child"], path, depth + 1)
+        inner, leaf, many = _follow(f"e{depth}", children(type)["child"], path, depth + 1)
         sql = f"list_transform({sql}, lambda e{depth}: {inner})"
         return f"flatten({sql})" if many else sql, leaf, True
     if not path:
         return sql, type, False
     step, *rest = path
     if type.id == "map":
-        value = _children(type)["value"]
+        value = children(type)["value"]
         return _follow(f"map_extract_value({sql}, {string(step.text)})", value, rest, depth)
-    members = _children(type) if type.id == "struct" else {}
+    members = children(type) if type.id == "struct" else {}
     if len(found := step.matches(members)) != 1:
         raise MappingError(f"there is no member '{step.text}'{suggest(step.text, members)}")
     return _follow(f"struct_extract({sql}, {string(found[0])})", members[found[0]], rest, depth)

@@ -20,7 +20,9 @@ from mediator.sources.duckdb.database import FAILURES, Connection, Database
 from mediator.sources.duckdb.queries import cause_of
 from mediator.sources.duckdb.tables import string
 from mediator.sources.folder.catalogue import Catalogue
+from mediator.sources.folder.inventory import read_inventory
 from mediator.sources.folder.table import COPIES, FileTable, Version, Workshop
+from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.source import Source
 
 T = TypeVar("T")
@@ -68,6 +70,9 @@ class FolderSource(Source[StoredQuery]):
 
     async def describe(self, wanted: Collection[LogicalTable]) -> dict[LogicalTable, Table | MappingError]:
         return await self._call(lambda cursor: self._catalogue.describe(cursor, self._path, wanted))
+
+    async def inventory(self, wanted: Wanted, most: int) -> Inventory:
+        return await self._call(lambda cursor: read_inventory(cursor, self._workshop, self._path, wanted))
 
     async def _refresh(self, tables: Iterable[FileTable]) -> None:
         """A file is loaded to its end even if the query gives up, so that a later one can succeed."""

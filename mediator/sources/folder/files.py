@@ -59,6 +59,10 @@ class File:
         return self.folder / self.name
 
     @property
+    def stem(self) -> str:
+        return _split(self.name.rpartition("/")[2])[0]
+
+    @property
     def extension(self) -> str:
         return _split(self.name)[1]
 

@@ -24,7 +24,9 @@ from mediator.native.mongodb.translator import MongoTranslator
 from mediator.native.query import UnsupportedError
 from mediator.plan.catalogue import Table
 from mediator.plan.parameters import Arguments
+from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.mongodb.catalogue import Catalogue, doubts
+from mediator.sources.mongodb.inventory import read_inventory
 from mediator.sources.mongodb.rows import KeyChangedError, batches
 from mediator.sources.mongodb.terms import CODEC
 from mediator.sources.source import BATCH_ROWS, Source
@@ -92,6 +94,10 @@ class MongoDbSource(Source[MongoQuery]):
         self._tables = [table for table in dict.fromkeys(described.values()) if isinstance(table, MongoTable)]
         self._is_outdated = False
         return dict(described)
+
+    async def inventory(self, wanted: Wanted, most: int) -> Inventory:
+        with self._errors():
+            return await read_inventory(self._database, self.config.name, wanted, most)
 
     async def outdated(self) -> bool:
         return self._is_outdated

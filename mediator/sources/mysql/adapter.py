@@ -15,10 +15,12 @@ from mediator.native.sql.mysql import MySql
 from mediator.native.sql.translator import SqlQuery
 from mediator.plan.catalogue import Field
 from mediator.plan.parameters import Arguments
+from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.mysql import catalogue
 from mediator.sources.mysql.columns import Declaration, MySqlTable
 from mediator.sources.mysql.connecting import FAILURES, has_zoneless_timestamps
 from mediator.sources.mysql.decoding import from_rows
+from mediator.sources.mysql.inventory import read_inventory
 from mediator.sources.mysql.session import Session
 from mediator.sources.mysql.translator import MySqlQuery, MySqlTranslator
 from mediator.sources.pool import Pool
@@ -125,6 +127,9 @@ class MySqlSource(SqlSource):
         if has_zoneless_timestamps(self.config.url):
             declaration = declaration._replace(type=re.sub("^timestamp", "datetime", declaration.type))
         return declaration.field(self._dialect, self._in_utc)
+
+    async def inventory(self, wanted: Wanted, most: int) -> Inventory:
+        return await self._ask(lambda session: read_inventory(session, self.config.name, wanted))
 
     async def _tables(self, names: Collection[TableName]) -> Mapping[TableName, ColumnTable]:
         return await self._ask(lambda x: catalogue.read_tables(x, self.config.name, names, self._field))

@@ -21,8 +21,10 @@ from mediator.native.cypher.tables import ViewTable
 from mediator.native.cypher.translator import CHUNK_ROWS, Cypher, CypherQuery, CypherTranslator
 from mediator.plan.catalogue import Table
 from mediator.plan.parameters import Arguments
+from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.neo4j.catalogue import Catalogue
 from mediator.sources.neo4j.decoding import batches
+from mediator.sources.neo4j.inventory import read_inventory
 from mediator.sources.source import Source
 
 _OLDEST_SERVER = (5, 26)
@@ -104,6 +106,9 @@ class Neo4jSource(Source[CypherQuery]):
         await catalogue.read(names)
         self._catalogue, self._is_outdated = catalogue, False
         return {logical: catalogue.tables[x] if isinstance(x, Pattern) else x for logical, x in found.items()}
+
+    async def inventory(self, wanted: Wanted, most: int) -> Inventory:
+        return await read_inventory(self._fetch, self.config.name, wanted, most)
 
     async def _resolve(self, logical: LogicalTable) -> Pattern | ViewTable | MappingError:
         try:

@@ -18,9 +18,11 @@ from mediator.native.sql.postgresql import PostgreSql
 from mediator.native.sql.translator import SqlQuery, SqlTranslator
 from mediator.plan.catalogue import Field, Table
 from mediator.plan.parameters import Arguments
+from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.pool import Pool
 from mediator.sources.postgresql import catalogue
 from mediator.sources.postgresql.decoding import as_values, from_csv, from_records
+from mediator.sources.postgresql.inventory import read_inventory
 from mediator.sources.source import BATCH_ROWS
 from mediator.sources.sql.source import SqlSource
 from mediator.sources.sql.tables import ColumnTable, TableName
@@ -119,6 +121,10 @@ class PostgreSqlSource(SqlSource):
     async def _tables(self, names: Collection[TableName]) -> Mapping[TableName, ColumnTable]:
         async with self._connection() as connection:
             return await catalogue.read_tables(connection, self.config.name, names, self._types)
+
+    async def inventory(self, wanted: Wanted, most: int) -> Inventory:
+        async with self._connection() as connection:
+            return await read_inventory(connection, self.config.name, wanted)
 
     async def _fields(self, table: str) -> list[Field]:
         async with self._connection() as connection:

@@ -16,6 +16,7 @@ from mediator.native.sql.sqlite_values import Storage
 from mediator.native.sql.translator import SqlQuery
 from mediator.plan.catalogue import Field, Table
 from mediator.plan.parameters import Arguments
+from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.pool import Pool
 from mediator.sources.source import BATCH_ROWS
 from mediator.sources.sql.source import Opener, SqlSource
@@ -25,6 +26,7 @@ from mediator.sources.sqlite.catalogue import SqliteTable
 from mediator.sources.sqlite.columns import Declaration
 from mediator.sources.sqlite.connections import Patience, Reader, Snapshot, Watcher
 from mediator.sources.sqlite.decoding import from_rows
+from mediator.sources.sqlite.inventory import read_inventory
 from mediator.sources.sqlite.survey import Survey
 from mediator.sources.sqlite.translator import SqliteQuery, SqliteTranslator
 
@@ -79,6 +81,9 @@ class SqliteSource(SqlSource):
             return catalogue.names(snapshot.connection)
 
         return await self._read(start)
+
+    async def inventory(self, wanted: Wanted, most: int) -> Inventory:
+        return await self._read(lambda x: read_inventory(x.connection, self.config.name, wanted))
 
     async def _tables(self, names: Collection[TableName]) -> Mapping[TableName, ColumnTable]:
         return {name: await self._table(name.name) for name in names}

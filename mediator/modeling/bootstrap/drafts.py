@@ -1,0 +1,167 @@
+"""A triples map for each relation, and one for each shortcut."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from mediator.modeling.bootstrap.maps import Join, Object, Template, TriplesMap, Value
+from mediator.modeling.bootstrap.vocabulary import Vocabulary, is_link_table, pascal
+from mediator.sources.inventory import ELEMENT_ID, Attribute, Link, Relation
+from mediator.terms import vocabulary as xsd
+from mediator.terms.encoding import encode
+from mediator.text.names import pieces
+
+
+def _renamed(template: Template, attributes: Mapping[Attribute, Attribute]) -> Template:
+    return template._replace(parts=tuple(x if isinstance(x, str) else attributes[x] for x in template.parts))
+
+
+def _attributes(template: Template) -> list[Attribute]:
+    return [part for part in template.parts if isinstance(part, Attribute)]
+
+
+def _slug(name: str) -> str:
+    return encode("-".join(pieces(name)) or name)
+
+
+class Drafter:
+    def __init__(self, vocabulary: Vocabulary, leaders: Mapping[Relation, Relation]) -> None:
+        """A relation's rows get the IRIs of its leader's, which has the same keys."""
+        self._vocabulary = vocabulary
+        self._leaders = leaders
+        self._stems: dict[Relation, str] = {}
+        self._taken: set[str] = set()
+        self.drafts: dict[Relation, TriplesMap] = {}
+
+    def _stem(self, relation: Relation) -> str:
+        if relation.kind == "class":
+            return relation.key[0].reference
+        if relation not in self._stems:
+            name = self._vocabulary.classes[relation].name
+            start = f"{self._vocabulary.base}{relation.source}/"
+            stem = f"{start}{_slug(name)}/"
+            self._stems[relation] = f"{start}{name}_/" if stem in self._taken else stem
+            self._taken.add(stem)
+        return self._stems[relation]
+
+    def _keyed(self, relation: Relation) -> Template:
+        stem = self._stem(self._leaders.get(relation, relation))
+        if relation.key[0].reference == ELEMENT_ID:  # the same under each of a node's labels
+            stem = f"{self._vocabulary.base}{relation.source}/_node/"
+        return Template((stem, *list(chain.from_iterable(("/", x) for x in relation.key))[1:]))
+
+    def subject(self, relation: Relation) -> Template | None:
+        if relation.broader and (wider := self.subject(relation.broader)):
+            own = {x.name: x for x in relation.attributes}
+            return _renamed(wider, {x: own.get(x.name, x) for x in _attributes(wider)})
+        if relation.kind == "array":
+            document = self._reached(relation.links[0])
+            return Template((*document.parts, f"/{encode(relation.title)}/", relation.attributes[0]))
+        if relation.key:
+            return self._keyed(relation)
+        if relation.numbered:
+            return Template((f"{relation.source}/{relation.name}/", relation.numbered[1]), is_blank=True)
+        return None
+
+    def _reached(self, link: Link) -> Template:
+        subject = self.subject(link.target)
+        assert subject
+        return _renamed(subject, {x: link.reaching(x) for x in _attributes(subject)})
+
+    def _built(self, link: Link) -> Template | None:
+        """The target's IRI from the referring row alone, if that has all its parts."""
+        if link.origin == "structure":
+            return self._reached(link)
+        subject, own = self.subject(link.target), dict(zip(link.referenced, link.attributes, strict=True))
+        return _renamed(subject, own) if subject and own.keys() == set(_attributes(subject)) else None
+
+    def _object(self, link: Link) -> Object:
+        """A join, so that a value which refers to no row makes up no individual."""
+        if (link.origin == "structure" or link.target.kind == "class") and (built := self._built(link)):
+            return built
+        return Join(self.drafts[link.target], tuple(zip(link.attributes, link.referenced, strict=True)))
+
+    def _map_name(self, relation: Relation) -> str:
+        return self._vocabulary.classes[relation].name
+
+    def draft(self, relations: Sequence[Relation]) -> list[TriplesMap]:
+        vocabulary = self._vocabulary
+        mapped = [x for x in relations if x.kind != "class"]
+        for relation in (x for x in mapped if x in vocabulary.classes):
+            vocabulary.name_links(relation)
+            self.drafts[relation] = TriplesMap(
+                self._map_name(relation),
+                _as_read(relation),
+                self.subject(relation),
+                [vocabulary.classes[relation].iri],
+                [(vocabulary.attributes[x].iri, _value(x)) for x in relation.shown],
+                _remark(relation),
+            )
+        for relation, draft in self.drafts.items():
+            named = (link for link in relation.links if link in vocabulary.links)
+            draft.properties += [(vocabulary.links[link].iri, self._object(link)) for link in named]
+        return [x for relation in mapped for x in (self.drafts.get(relation), self._shortcut(relation)) if x]
+
+    def _starts(self, relation: Relation) -> Iterable[Link]:
+        if relation.kind in ("array", "relationship"):
+            return relation.links[:1]
+        # A subject can't be joined, so it is taken from an end that is known to be there.
+        links = sorted(relation.links, key=lambda link: relation.attributes.index(link.attributes[0]))
+        local = (x for x in links if x.target.source == relation.source and not _dangles(x))
+        return local if is_link_table(relation) else ()
+
+    def _shortcut(self, relation: Relation) -> TriplesMap | None:
+        for start in self._starts(relation):
+            if not (subject := self._built(start)):
+                continue
+            end = None if relation.kind == "array" else next(x for x in relation.links if x is not start)
+            concept = self._vocabulary.name_shortcut(relation, start, end)
+            target = self._object(end) if end else self.subject(relation)
+            assert target
+            return TriplesMap(concept.name, relation, subject, [], [(concept.iri, target)])
+        return None
+
+
+class DirectDrafter(Drafter):
+    """The W3C's Direct Mapping."""
+
+    def _keyed(self, relation: Relation) -> Template:
+        pairs = chain.from_iterable((";", f"{encode(x.name)}=", x) for x in relation.key)
+        return Template((f"{self._vocabulary.classes[relation].iri}/", *list(pairs)[1:]))
+
+    def _map_name(self, relation: Relation) -> str:
+        return f"{pascal(' '.join(pieces(relation.name)))}_{len(self.drafts) + 1}"
+
+    def _starts(self, relation: Relation) -> Iterable[Link]:
+        return ()
+
+
+def _dangles(link: Link) -> bool:
+    """Whether a sampled row refers to none, as far as the samples tell."""
+    there = set(zip(*(x.values for x in link.referenced), strict=False))
+    here = zip(*(x.values for x in link.attributes), strict=False)
+    return link.target.is_whole and any(None not in row and row not in there for row in here)
+
+
+def _value(attribute: Attribute) -> Value:
+    return Value(
+        attribute, attribute.datatype if attribute.stated and attribute.datatype != xsd.STRING else ""
+    )
+
+
+def _as_read(relation: Relation) -> Relation:
+    if relation.key or not relation.numbered:
+        return relation
+    return replace(relation, logical=relation.numbered[0], numbered=None)
+
+
+def _remark(relation: Relation) -> str:
+    if relation.kind == "array" or relation.broader:
+        return ""
+    if not relation.key:
+        return f"{relation.name} has no key, so each row is a blank node."
+    if relation.key[0].hidden:
+        return "No property is a key, so IRIs have the element's id, which Neo4j may give to another later."
+    if relation.is_keyed_by_data:
+        return "No constraint shows the key, but no two rows had the same."
+    return ""

@@ -1,0 +1,36 @@
+"""Writes a source's local ontology."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from mediator.modeling.bootstrap.turtle import Document, block, string
+from mediator.modeling.bootstrap.vocabulary import Concept, Vocabulary
+from mediator.sources.inventory import Relation
+
+TYPES = {"class": "owl:Class", "attribute": "owl:DatatypeProperty", "relation": "owl:ObjectProperty"}
+
+
+def description(concept: Concept, document: Document) -> Iterator[str]:
+    texts = {"rdfs:label": concept.label, "rdfs:comment": concept.comment, "skos:notation": concept.stored}
+    yield from (f"{predicate} {string(text)}" for predicate, text in texts.items() if text)
+    if concept.domain:
+        yield f"rdfs:domain {document.name(concept.domain)} ; rdfs:range {document.name(concept.range)}"
+
+
+def ontology_text(
+    source: str, relations: Sequence[Relation], vocabulary: Vocabulary, prefixes: Mapping[str, str]
+) -> str:
+    document = Document(prefixes, ("owl", "rdfs", "skos", "xsd"))
+
+    def blocks() -> Iterator[str]:
+        yield f"<{vocabulary.namespace(source).rstrip('#')}> a owl:Ontology .\n"
+        for relation in relations:
+            for concept in vocabulary.concepts(relation):
+                lines = list(description(concept, document))
+                if concept.kind == "class" and (
+                    wider := vocabulary.classes.get(relation.broader or relation)
+                ):
+                    lines += [f"rdfs:subClassOf {document.name(wider.iri)}"] * (wider is not concept)
+                yield block(f"{document.name(concept.iri)} a {TYPES[concept.kind]} ;", lines)
+
+    about = f"The classes and properties of the source '{source}'. skos:notation is the name that it stores."
+    return document.text(about, blocks())

@@ -1,0 +1,116 @@
+"""Completes a source's inventory with sampled values, datatypes and keys."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from mediator.config import Config
+from mediator.errors import DataError, DeadlineError, MappingError, SourceError
+from mediator.execute.program import Runtime
+from mediator.execute.workspace import Workspace
+from mediator.modeling.bootstrap.cells import type_cells
+from mediator.modeling.bootstrap.keys import settle_key
+from mediator.modeling.bootstrap.options import Request
+from mediator.modeling.bootstrap.places import Place
+from mediator.modeling.bootstrap.reading import Reader
+from mediator.sources.inventory import Attribute, Inventory, Relation
+from mediator.sources.registry import create_source
+from mediator.terms.term import Term
+
+_FOR_NAMES = 20
+"""Where there is no schema, so many times the sample is read for the names of fields."""
+_SIDE_BY_SIDE = 300
+
+
+@asynccontextmanager
+async def surveyed(
+    request: Request, progress: Callable[[str], None]
+) -> AsyncIterator[tuple[Reader, dict[str, Inventory]]]:
+    """The sources stay open for the reader's further questions."""
+    configs = {place.config.name: place.config for place in request.places}
+    workspace = Workspace(Config(request.project.folder, sources=configs))
+    tasks: list[asyncio.Task[Inventory]] = []
+    try:
+        workspace.sources |= {name: create_source(config) for name, config in configs.items()}
+        reader = Reader(Runtime(workspace.sources, workspace._local))
+        tasks += (asyncio.create_task(_inventory(reader, request, x, progress)) for x in request.places)
+        inventories = dict(zip(configs, await asyncio.gather(*tasks), strict=True))
+        for name, inventory in inventories.items():
+            if not inventory.relations and configs[name].kind not in ("rdf", "sparql"):
+                filtered = " that the patterns leave" * bool(request.state.include or request.state.exclude)
+                raise SourceError(name, "; ".join((f"it has no table{filtered} to map", *inventory.unread)))
+        yield reader, inventories
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await workspace.close()
+
+
+async def _inventory(
+    reader: Reader, request: Request, place: Place, progress: Callable[[str], None]
+) -> Inventory:
+    source, sample, keys = place.config.name, request.state.sample, place.keys
+    adapter = reader.runtime.sources[source]
+    progress(f"{source}: reading the catalogue")
+    inventory = await adapter.inventory(partial(request.is_wanted, source), sample * _FOR_NAMES)
+    objections = await reader.describe(source, inventory.relations)
+    kept: dict[Relation, None] = {}
+    for number, relation in enumerate(inventory.relations, 1):
+        progress(f"{source}: sampling {number} of {len(inventory.relations)}")
+        if not all(link.target in kept for link in relation.links if link.origin == "structure"):
+            continue
+        if relation.kind == "array" and not _is_linkable(relation):
+            relation.links[0].target.attributes += relation.flattened
+            await _take_sample(reader, relation.links[0].target, relation.flattened, sample)
+            continue
+        try:
+            if relation.logical in objections:
+                raise objections[relation.logical]
+            await _survey(reader, relation, sample)
+            if not request.state.direct:
+                await settle_key(reader, relation, keys.get(relation.logical.name or "", ()))
+            kept[relation] = None
+        except (MappingError, SourceError, DataError) as error:
+            await adapter.ping()  # an outage must not pass for a table that can't be read
+            cause = str(error).removeprefix(f"source '{source}': ")
+            inventory.unread.append(cause if cause.startswith(relation.name) else f"{relation.name}: {cause}")
+    for relation in kept:
+        relation.links = [link for link in relation.links if link.target in kept]
+    return Inventory(list(kept), inventory.unread)
+
+
+def _is_linkable(array: Relation) -> bool:
+    parent = array.links[0].target
+    return bool(parent.key) or parent.kind == "array"
+
+
+async def _survey(reader: Reader, relation: Relation, sample: int) -> None:
+    relation.rows = round(reader.tables[relation.logical].rows)
+    for attribute in relation.shown:
+        field = reader.field(relation, attribute, as_text=False)
+        attribute.datatype, attribute.nullable = field.type.datatype, field.nullable
+        attribute.many |= field.many and relation.kind in ("table", "view")
+    with suppress(DeadlineError):  # a slow view is mapped all the same
+        await _take_sample(reader, relation, relation.shown, sample)
+    if cells := [attribute for attribute in relation.attributes if attribute.stated]:
+        await type_cells(reader, relation, cells)
+
+
+async def _take_sample(reader: Reader, relation: Relation, attributes: list[Attribute], size: int) -> None:
+    singles = [attribute for attribute in attributes if not attribute.many]
+    groups = [singles[start : start + _SIDE_BY_SIDE] for start in range(0, len(singles), _SIDE_BY_SIDE)]
+    for group in (*groups, *([attribute] for attribute in attributes if attribute.many)):
+        for attribute, terms in zip(group, await reader.sample(relation, group, size), strict=True):
+            _note(attribute, terms)
+    if singles:
+        rows = len(singles[0].values)
+        relation.is_whole = rows < size and all(len(x.values) < size for x in attributes)
+        relation.rows = rows if rows < size else max(relation.rows, rows)
+
+
+def _note(attribute: Attribute, terms: list[Term | None]) -> None:
+    attribute.values = [term and term.text for term in terms if term or not attribute.many]
+    if not attribute.datatype and len(kinds := {term.kind for term in terms if term}) == 1:
+        attribute.datatype = kinds.pop()

@@ -1,0 +1,96 @@
+"""From the URLs of sources to a configuration, mappings, local ontologies, their alignment and a global one."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Unpack
+
+from mediator import loops
+from mediator.modeling.align import Correspondence, read_sssom
+from mediator.modeling.bootstrap.drafts import DirectDrafter, Drafter
+from mediator.modeling.bootstrap.options import Options, Request, read_request
+from mediator.modeling.bootstrap.output import write_project
+from mediator.modeling.bootstrap.project import ALIGNMENT, CONFIG
+from mediator.modeling.bootstrap.survey import surveyed
+from mediator.modeling.bootstrap.vocabulary import DirectVocabulary, Vocabulary
+from mediator.modeling.merge.context import Context
+from mediator.modeling.merge.decisions import Decisions
+from mediator.modeling.merge.identities import Identities
+from mediator.modeling.merge.meanings import Meanings
+from mediator.modeling.merge.references import References
+from mediator.sources.inventory import Relation
+
+Sources = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Initialised:
+    config: Path
+    relations: Sequence[Relation]
+    """The tables, collections, labels and files that are mapped."""
+    vocabulary: Vocabulary
+    """The class or property of each relation, attribute and link."""
+    alignment: Sequence[Correspondence]
+    warnings: Sequence[str]
+    environment: dict[str, str] = field(repr=False)
+    """The passwords, by the variables that the configuration needs and that are not set."""
+
+
+def init(sources: Sources, folder: str | os.PathLike[str], **options: Unpack[Options]) -> Initialised:
+    """As `mediator init`. Where the folder has the results of an earlier run, its edits are kept."""
+    work = ainit(sources, folder, **options)
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return loops.run(work)
+    with ThreadPoolExecutor(1) as thread:  # as in a notebook
+        return thread.submit(loops.run, work).result()
+
+
+async def ainit(
+    sources: Sources,
+    folder: str | os.PathLike[str],
+    progress: Callable[[str], None] = lambda _: None,
+    **options: Unpack[Options],
+) -> Initialised:
+    given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    request = read_request(given, Path(folder), options)
+    state, alignment = request.state, Path(folder, ALIGNMENT)
+    decisions = Decisions(read_sssom(alignment) if alignment.exists() else [])
+    vocabulary = (DirectVocabulary if state.direct else Vocabulary)(state.base, state.names)
+    async with surveyed(request, progress) as (reader, inventories):
+        progress("naming classes and properties")
+        for inventory in inventories.values():
+            await asyncio.to_thread(vocabulary.name_relations, inventory.relations)
+        relations = [relation for inventory in inventories.values() for relation in inventory.relations]
+        context = Context(reader, relations, vocabulary, decisions)
+        if not state.direct:
+            await _merge(context, len(inventories) > 1, progress)
+    progress("writing mappings")
+    rows, warnings = await asyncio.to_thread(_write, request, context)
+    unread = [f"source '{name}': left out {x}" for name, own in inventories.items() for x in own.unread]
+    secrets = {name: secret for place in request.places for name, secret in place.secrets.items()}
+    return Initialised(Path(folder, CONFIG), relations, vocabulary, rows, [*unread, *warnings], secrets)
+
+
+async def _merge(context: Context, has_several: bool, progress: Callable[[str], None]) -> None:
+    progress("looking for foreign keys")
+    references = await asyncio.to_thread(References, context)
+    await references.find(is_local=True)
+    if has_several:
+        progress("aligning the sources")
+        meanings = await asyncio.to_thread(Meanings, context)
+        identities = Identities(context, await asyncio.to_thread(meanings.alike))
+        await identities.find()
+        await references.find(is_local=False)
+        await asyncio.to_thread(meanings.record, identities.merged)
+
+
+def _write(request: Request, context: Context) -> tuple[list[Correspondence], list[str]]:
+    drafter = (DirectDrafter if request.state.direct else Drafter)(context.vocabulary, context.leaders)
+    maps = drafter.draft(context.relations)
+    rows = context.decisions.rows()
+    return rows, [*context.decisions.warnings, *write_project(request, context, maps, [], rows)]

@@ -1,0 +1,156 @@
+"""Aligns the local ontologies, and writes the global one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from mediator.modeling.align import Correspondence, Entity, match
+from mediator.modeling.bootstrap.ontology import TYPES, description
+from mediator.modeling.bootstrap.turtle import Document, block
+from mediator.modeling.bootstrap.vocabulary import Concept, Vocabulary
+from mediator.modeling.merge.context import Context
+from mediator.modeling.merge.decisions import SAME_CLASS, SAME_KEYS, SAME_PROPERTY, Decisions
+from mediator.sources.inventory import Relation
+from mediator.terms.vocabulary import OWL, RDFS
+
+GLOBAL = "ontology"
+_ENOUGH_PROPERTIES = 3
+
+
+def _entities(relation: Relation, vocabulary: Vocabulary) -> Iterator[Entity]:
+    own = vocabulary.classes[relation]
+    yield Entity(own.iri, "class", own.label)
+    for attribute in relation.shown:
+        concept, values = vocabulary.attributes[attribute], [x or "" for x in attribute.values]
+        yield Entity(
+            concept.iri, "attribute", concept.label, domain=[own.iri], range=[concept.range], values=values
+        )
+
+
+class Meanings:
+    """The matcher's view of which classes of two sources mean the same, and then of their properties."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._entities = {x: list(_entities(x, context.vocabulary)) for x in context.vocabulary.classes}
+        self._properties: dict[tuple[Relation, Relation], list[Correspondence]] = {}
+        self._by_iri = {concept.iri: relation for relation, concept in context.vocabulary.classes.items()}
+        by_source = defaultdict(list)
+        for relation, entities in self._entities.items():
+            by_source[relation.source] += entities
+        links = (link for pair in combinations(by_source.values(), 2) for link in match(*pair))
+        self._classes = {
+            (self._by_iri[x.subject], self._by_iri[x.object]): x for x in links if x.subject in self._by_iri
+        }
+
+    def _properties_of(self, a: Relation, b: Relation) -> list[Correspondence]:
+        if (a, b) not in self._properties:
+            links = match(self._entities[a], self._entities[b])
+            self._properties[a, b] = [link for link in links if link.subject not in self._by_iri]
+        return self._properties[a, b]
+
+    def alike(self) -> set[frozenset[str]]:
+        links = (x for pair, link in self._classes.items() for x in (link, *self._properties_of(*pair)))
+        return {link.pair for link in links if link.holds}
+
+    def _is_sure(self, a: Relation, b: Relation) -> bool:
+        """Two tables called `status` need not be about the same thing, unless their columns say so too."""
+        shared = sum(link.holds for link in self._properties_of(a, b))
+        return (
+            shared >= max(_ENOUGH_PROPERTIES, len(a.shown) / 2, len(b.shown) / 2)
+            and self._classes[a, b].holds
+        )
+
+    def record(self, merged: Sequence[tuple[Relation, Relation]]) -> None:
+        """`merged` are those that share their IRIs."""
+        vocabulary, decisions = self._context.vocabulary, self._context.decisions
+        concepts = {concept.iri: concept for concept in vocabulary.attributes.values()}
+        accepted = (
+            (self._by_iri.get(x.subject), self._by_iri.get(x.object)) for x in decisions.accepted(SAME_CLASS)
+        )
+        for a, b in dict.fromkeys((*merged, *self._classes, *accepted)):
+            if not (a and b) or decisions.has(ours := vocabulary.classes[a], theirs := vocabulary.classes[b]):
+                continue
+            if (a, b) in merged or (a, b) not in self._classes:
+                is_sure, confidence, reason = True, 1.0, "their rows share IRIs"
+            else:
+                is_sure, link = self._is_sure(a, b), self._classes[a, b]
+                confidence, reason = link.confidence or 0, f"{link.reason}. This link merges no rows"
+            if decisions.record(
+                ours, SAME_CLASS, theirs, is_sure=is_sure, confidence=confidence, reason=reason
+            ):
+                for x in self._properties_of(a, b):
+                    if not decisions.has(own := concepts[x.subject], other := concepts[x.object]):
+                        decisions.record(
+                            own,
+                            SAME_PROPERTY,
+                            other,
+                            is_sure=x.holds,
+                            confidence=x.confidence or 0,
+                            reason=x.reason,
+                        )
+
+
+def _groups(pairs: Iterable[Iterable[str]], order: Mapping[str, Concept]) -> list[list[Concept]]:
+    groups: dict[str, set[str]] = {}
+    for pair in pairs:
+        joined = set[str]().union(*(groups.get(iri, {iri}) for iri in pair))
+        groups |= dict.fromkeys(joined, joined)
+    members = defaultdict(list)
+    for iri, concept in order.items():
+        if iri in groups:
+            members[min(groups[iri])].append(concept)
+    return list(members.values())
+
+
+def global_terms(
+    relations: Sequence[Relation], vocabulary: Vocabulary, decisions: Decisions
+) -> dict[Concept, list[Concept]]:
+    """One for each group of local terms that mean the same. Classes come before their properties."""
+    local = {x.iri: x for relation in relations for x in vocabulary.concepts(relation)}
+    pairs = [
+        link.pair
+        for link in decisions.rows()
+        if link.holds
+        and link.predicate in (SAME_CLASS, SAME_PROPERTY, SAME_KEYS)
+        and local.keys() >= link.pair
+    ]
+    groups = _groups((x for x in pairs if len({local[iri].kind for iri in x}) == 1), local)
+    above: dict[str, Concept] = {}
+    terms = {}
+    for members in sorted(groups, key=lambda members: members[0].kind != "class"):
+        label = Counter(x.label for x in members).most_common(1)[0][0]
+        domains, ranges = (
+            {above[iri].iri if iri in above else iri for iri in x}
+            for x in zip(*((member.domain, member.range) for member in members), strict=True)
+        )
+        anything = OWL + "Thing" if members[0].kind == "relation" else RDFS + "Literal"
+        owner = above.get(members[0].domain) if len(domains) == 1 else None
+        concept = replace(
+            members[0],
+            iri=vocabulary.global_iri(GLOBAL, members[0], label, owner),
+            label=label,
+            stored="",
+            domain=domains.pop() if len(domains) == 1 else "",
+            range=ranges.pop() if len(ranges) == 1 else anything,
+        )
+        above |= {member.iri: concept for member in members}
+        terms[concept] = members
+    return terms
+
+
+def global_text(terms: Mapping[Concept, list[Concept]], namespace: str, prefixes: Mapping[str, str]) -> str:
+    document = Document(prefixes, ("owl", "rdfs", "xsd", *prefixes))
+
+    def blocks() -> Iterator[str]:
+        yield f"<{namespace.rstrip('#')}> a owl:Ontology .\n"
+        for concept, members in terms.items():
+            name, below = document.name(concept.iri), "Class" if concept.kind == "class" else "Property"
+            axioms = "".join(f"{document.name(x.iri)} rdfs:sub{below}Of {name} .\n" for x in members)
+            yield block(f"{name} a {TYPES[concept.kind]} ;", description(concept, document)) + axioms
+
+    about = (
+        "The global ontology: a term above the classes or properties of several sources that mean the same."
+    )
+    return document.text(about, blocks())
