@@ -44,5 +44,6 @@ $(BIN)/pip:
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	@$(BIN)/python -m tools.spacy_model
 	@$(BIN)/python -m compileall -q mediator nl_frontend
 	@touch $@ .venv/installed

@@ -17,7 +17,7 @@ from mediator.execute.engine import Engine
 from mediator.execute.outline import Outline, outline
 from mediator.extensions import extensions
 from mediator.loops import Cursor, LoopThread
-from mediator.results.files import replacing
+from mediator.results.files import inputs_of, replacing
 from mediator.results.formats import NQUADS, Format, choose_format, write, writer_for
 from mediator.results.result import Result
 from mediator.sparql.algebra import Dataset
@@ -235,7 +235,7 @@ class Mediator:
         async with aclosing(answer.batches) as batches:
             format = choose_format(answer.form, name, file, default)
             writer = writer_for(format, answer.form, answer.variables, answer.prefixes)
-            with replacing(file, self.config) as output:
+            with replacing(file, inputs_of(self.config)) as output:
                 await write(writer, batches, output.write)
 
     async def _ask(self, question: str, options: AskOptions) -> Any:

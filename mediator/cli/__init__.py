@@ -18,6 +18,10 @@ COMMANDS = {
     "explain": "show a query's plan, with each native query",
     "check": "check the connections, and the mappings against catalogues and the ontology",
     "materialize": "write out the whole graph",
+    "init": "write a configuration, mappings and an ontology for sources",
+    "align": "match the classes and properties of two ontologies",
+    "recommend": "suggest vocabularies for texts or a configuration",
+    "extract": "build a knowledge graph from documents",
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """With Python's 700, a tenth of a command's time goes on looking for cycles in what it has imported."""

@@ -9,7 +9,7 @@ from mediator.cli.terminal import Progress, showing_progress
 from mediator.config import Config
 from mediator.execute.answer import Answer
 from mediator.execute.engine import Engine
-from mediator.results.files import replacing
+from mediator.results.files import inputs_of, replacing
 from mediator.results.formats import Format, choose_format, write, writer_for
 from mediator.results.layout import Chunk
 from mediator.terms.columns import TermBatch
@@ -52,5 +52,5 @@ async def deliver(
 
     async with aclosing(answer.batches):
         format = choose_format(answer.form, name, path, default)
-        with replacing(path, config) if path else nullcontext(sys.stdout.buffer) as file:
+        with replacing(path, inputs_of(config)) if path else nullcontext(sys.stdout.buffer) as file:
             await write(writer_for(format, answer.form, answer.variables, answer.prefixes), counted(), send)

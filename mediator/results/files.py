@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -13,15 +13,15 @@ from mediator.errors import MediatorError
 
 
 @contextmanager
-def replacing(path: Path, config: Config) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` when the block ends without an error."""
+def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` when the block ends without an error. Inputs are refused."""
     is_descriptor = path.parent in (Path("/dev"), Path("/dev/fd"))
     if is_descriptor or (path.exists() and not path.is_file()):  # a device or a pipe can't be replaced
         with path.open("ab") as stream:
             yield stream
         return
     target = path.resolve()
-    if target in _inputs(config):
+    if any(target == each.resolve() for each in inputs):
         raise MediatorError(f"{path} is one of the files that the mediator reads; write to another")
     partial = target.with_name(f".mediator-{secrets.token_hex(6)}.part")
     try:
@@ -40,6 +40,6 @@ def replacing(path: Path, config: Config) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-def _inputs(config: Config) -> set[Path]:
+def inputs_of(config: Config) -> list[Path]:
     of_sources = (path for source in config.sources.values() for path in (source.path, *source.mappings))
-    return {path.resolve() for path in (config.path, *config.ontology, *of_sources) if path}
+    return [path for path in (config.path, *config.ontology, *of_sources) if path]

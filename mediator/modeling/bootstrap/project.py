@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
-from mediator.config import Config
 from mediator.errors import ConfigError
 from mediator.mapping.files import read_text
 from mediator.modeling.bootstrap.edits import merge_edits
@@ -97,5 +96,5 @@ class Project:
         with ExitStack() as stack:
             for path, text in texts.items():
                 if not (path.exists() and read_text(path) == text):
-                    stack.enter_context(replacing(path, Config(self.folder))).write(text.encode())
+                    stack.enter_context(replacing(path)).write(text.encode())
         return warnings
