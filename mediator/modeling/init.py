@@ -1,9 +1,8 @@
-"""From the URLs of sources to a configuration, mappings, local ontologies, their alignment and a global one."""
+"""From the URLs of sources to a configuration, mappings, local ontologies and a global one."""
 
 import asyncio
 import os
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Unpack
@@ -41,13 +40,11 @@ class Initialised:
 
 def init(sources: Sources, folder: str | os.PathLike[str], **options: Unpack[Options]) -> Initialised:
     """As `mediator init`. Where the folder has the results of an earlier run, its edits are kept."""
-    work = ainit(sources, folder, **options)
+    thread = loops.LoopThread()  # a notebook's own thread has a running loop
     try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return loops.run(work)
-    with ThreadPoolExecutor(1) as thread:  # as in a notebook
-        return thread.submit(loops.run, work).result()
+        return thread.submit(ainit(sources, folder, **options)).result()
+    finally:
+        thread.finish(lambda: asyncio.sleep(0))
 
 
 async def ainit(

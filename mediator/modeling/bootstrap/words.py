@@ -4,12 +4,13 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from mediator.sources.inventory import Attribute, Relation
-from mediator.text.english import stem
-from mediator.text.names import label
+from mediator.text.english import singular, stem
+from mediator.text.names import label, pieces
 
 Words: TypeAlias = tuple[str, ...]
 
-_MARKS = frozenset(map(stem, ["id", "identifier", "key", "code", "number", "no", "num", "nr", "uuid", "guid", "ref", "reference", "pk", "fk"]))
+_MARK_WORDS = "id identifier key code number no num nr uuid guid ref reference pk fk"
+_MARKS = frozenset(map(stem, _MARK_WORDS.split()))
 _FOR_TABLES = ("tbl", "table", "tb", "vw")
 
 
@@ -32,6 +33,9 @@ class Name(NamedTuple):
     """Stems."""
     core: Words
     """Those that remain without `id` and its like."""
+    letters: str
+    """The name as it is stored, without case and separators."""
+    is_plural: bool
 
     @property
     def is_marked(self) -> bool:
@@ -42,7 +46,8 @@ class Name(NamedTuple):
 @lru_cache(maxsize=50_000)
 def _name(text: str, owner: str) -> Name:
     words = without_table_mark(label(text, [owner] if owner else []).split())
-    return Name(tuple(map(stem, words)), tuple(map(stem, without_marks(words))))
+    stems = tuple(map(stem, words)), tuple(map(stem, without_marks(words)))
+    return Name(*stems, "".join(pieces(text)), any(singular(word) != word for word in words[-1:]))
 
 
 def name_of(relation: Relation, attribute: Attribute) -> Name:

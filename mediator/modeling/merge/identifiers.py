@@ -58,7 +58,7 @@ class Column:
         if not (self.values and (first := _NUMBERED.fullmatch(self.values[0]))):
             return None
         prefix, digits, suffix = first.groups()
-        for width in (0, len(digits), min(map(len, self.values)) - len(prefix + suffix)):
+        for width in (0, len(digits), max(0, min(map(len, self.values)) - len(prefix + suffix))):
             if all(unwrap(value, prefix, suffix, width) is not None for value in self.values):
                 return KeyTransform(prefix, suffix, width)
         return None

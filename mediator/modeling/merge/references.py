@@ -30,16 +30,18 @@ class _Verdict(NamedTuple):
 def _naming(column: Column, target: Column) -> int:
     """How far the column's name says that it refers to the target."""
     ours, theirs, title = column.name, target.name, title_of(target.relation)
+    is_namesake = bool(theirs.core) and (ours.words == theirs.words or ours.letters == theirs.letters)
     if target.is_key or target.is_own:
         nouns = (title, theirs.core) if target.is_own or not theirs.is_marked else (title,)
-        marks_agree = ours.is_marked or ours.words == theirs.words
-        if ours.core and ours.core in nouns:
-            return _NAMED if marks_agree else _HINTED
+        if (is_namesake and target.is_own) or (ours.is_marked and ours.core in nouns):
+            return _NAMED
+        if ours.words == title:  # `rooms` is more likely to count them
+            return _HINTED if ours.is_plural and not column.attribute.many else _NAMED
         if ends_with(title, ours.core) or any(ends_with(ours.core, noun) for noun in nouns):
-            return _PARTLY_NAMED if marks_agree else _HINTED
+            return _PARTLY_NAMED if ours.is_marked or is_namesake else _HINTED
         if column.relation is target.relation and ours.core in _ABOVE:
             return _PARTLY_NAMED
-    if theirs.core and ours.words == theirs.words:
+    if is_namesake:
         return _PARTLY_NAMED if target.is_key and not column.is_unique else _HINTED
     return _PARTLY_NAMED if ends_with(ours.words, (*title[-1:], *theirs.words)) else _UNNAMED
 
@@ -67,14 +69,14 @@ class References:
                     target.name.core,
                     target.name.words[-1:] * (not target.is_key),
                 )
-                for word in {words[-1] for words in ends if words}:
+                for word in {target.name.letters, *(words[-1] for words in ends if words)}:
                     self._by_word[word].append(target)
                 for value in target.values if target.is_distinctive else ():
                     self._by_value[value].append(target)
 
     def _targets(self, column: Column, *, is_local: bool) -> Iterator[tuple[int, Column]]:
         name, relation = column.name, column.relation
-        words: Words = (*name.core[-1:], *name.words[-1:])
+        words: Words = (name.letters, name.core[-1], name.words[-1]) if name.core else ()
         own = [self._context.columns[x] for x in relation.key if x in self._context.columns]
         found = (
             *(x for word in words for x in self._by_word.get(word, ())),
