@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from mediator import loops
 from mediator.modeling.align import Correspondence, read_sssom
@@ -21,6 +21,9 @@ from mediator.modeling.merge.identities import Identities
 from mediator.modeling.merge.meanings import Meanings
 from mediator.modeling.merge.references import References
 from mediator.sources.inventory import Relation
+
+if TYPE_CHECKING:
+    from mediator.modeling.onto import OntologyMapper
 
 Sources = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
 
@@ -58,6 +61,7 @@ async def ainit(
     state, alignment = request.state, Path(folder, ALIGNMENT)
     decisions = Decisions(read_sssom(alignment) if alignment.exists() else [])
     vocabulary = (DirectVocabulary if state.direct else Vocabulary)(state.base, state.names)
+    mapper = await asyncio.to_thread(_mapper, request)
     async with surveyed(request, progress) as (reader, inventories):
         progress("naming classes and properties")
         for inventory in inventories.values():
@@ -66,8 +70,13 @@ async def ainit(
         context = Context(reader, relations, vocabulary, decisions)
         if not state.direct:
             await _merge(context, len(inventories) > 1, progress)
+        if mapper:
+            progress("mapping onto your ontology")
+            context.leaders = await mapper.study(
+                reader, vocabulary, relations, context.leaders, decisions.earlier
+            )
     progress("writing mappings")
-    rows, warnings = await asyncio.to_thread(_write, request, context)
+    rows, warnings = await asyncio.to_thread(_write, request, context, mapper)
     unread = [f"source '{name}': left out {x}" for name, own in inventories.items() for x in own.unread]
     secrets = {name: secret for place in request.places for name, secret in place.secrets.items()}
     return Initialised(Path(folder, CONFIG), relations, vocabulary, rows, [*unread, *warnings], secrets)
@@ -86,8 +95,19 @@ async def _merge(context: Context, has_several: bool, progress: Callable[[str], 
         await asyncio.to_thread(meanings.record, identities.merged)
 
 
-def _write(request: Request, context: Context) -> tuple[list[Correspondence], list[str]]:
+def _mapper(request: Request) -> "OntologyMapper | None":
+    if not request.state.ontology:
+        return None
+    from mediator.modeling.onto import OntologyMapper  # which loads the sentence encoder
+
+    return OntologyMapper([request.project.folder.resolve() / name for name in request.state.ontology])
+
+
+def _write(
+    request: Request, context: Context, mapper: "OntologyMapper | None"
+) -> tuple[list[Correspondence], list[str]]:
     drafter = (DirectDrafter if request.state.direct else Drafter)(context.vocabulary, context.leaders)
     maps = drafter.draft(context.relations)
-    rows = context.decisions.rows()
-    return rows, [*context.decisions.warnings, *write_project(request, context, maps, [], rows)]
+    onto_maps = mapper.maps(drafter) if mapper else []
+    rows = context.decisions.rows(mapper.links if mapper else ())
+    return rows, [*context.decisions.warnings, *write_project(request, context, maps, onto_maps, rows)]

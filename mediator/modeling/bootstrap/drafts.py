@@ -12,7 +12,7 @@ from mediator.terms.encoding import encode
 from mediator.text.names import pieces
 
 
-def _renamed(template: Template, attributes: Mapping[Attribute, Attribute]) -> Template:
+def renamed(template: Template, attributes: Mapping[Attribute, Attribute]) -> Template:
     return template._replace(parts=tuple(x if isinstance(x, str) else attributes[x] for x in template.parts))
 
 
@@ -20,7 +20,7 @@ def _attributes(template: Template) -> list[Attribute]:
     return [part for part in template.parts if isinstance(part, Attribute)]
 
 
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
     return encode("-".join(pieces(name)) or name)
 
 
@@ -39,7 +39,7 @@ class Drafter:
         if relation not in self._stems:
             name = self._vocabulary.classes[relation].name
             start = f"{self._vocabulary.base}{relation.source}/"
-            stem = f"{start}{_slug(name)}/"
+            stem = f"{start}{slug(name)}/"
             self._stems[relation] = f"{start}{name}_/" if stem in self._taken else stem
             self._taken.add(stem)
         return self._stems[relation]
@@ -53,7 +53,7 @@ class Drafter:
     def subject(self, relation: Relation) -> Template | None:
         if relation.broader and (wider := self.subject(relation.broader)):
             own = {x.name: x for x in relation.attributes}
-            return _renamed(wider, {x: own.get(x.name, x) for x in _attributes(wider)})
+            return renamed(wider, {x: own.get(x.name, x) for x in _attributes(wider)})
         if relation.kind == "array":
             document = self._reached(relation.links[0])
             return Template((*document.parts, f"/{encode(relation.title)}/", relation.attributes[0]))
@@ -66,18 +66,18 @@ class Drafter:
     def _reached(self, link: Link) -> Template:
         subject = self.subject(link.target)
         assert subject
-        return _renamed(subject, {x: link.reaching(x) for x in _attributes(subject)})
+        return renamed(subject, {x: link.reaching(x) for x in _attributes(subject)})
 
-    def _built(self, link: Link) -> Template | None:
+    def built(self, link: Link) -> Template | None:
         """The target's IRI from the referring row alone, if that has all its parts."""
         if link.origin == "structure":
             return self._reached(link)
         subject, own = self.subject(link.target), dict(zip(link.referenced, link.attributes, strict=True))
-        return _renamed(subject, own) if subject and own.keys() == set(_attributes(subject)) else None
+        return renamed(subject, own) if subject and own.keys() == set(_attributes(subject)) else None
 
     def _object(self, link: Link) -> Object:
         """A join, so that a value which refers to no row makes up no individual."""
-        if (link.origin == "structure" or link.target.kind == "class") and (built := self._built(link)):
+        if (link.origin == "structure" or link.target.kind == "class") and (built := self.built(link)):
             return built
         return Join(self.drafts[link.target], tuple(zip(link.attributes, link.referenced, strict=True)))
 
@@ -107,12 +107,12 @@ class Drafter:
             return relation.links[:1]
         # A subject can't be joined, so it is taken from an end that is known to be there.
         links = sorted(relation.links, key=lambda link: relation.attributes.index(link.attributes[0]))
-        local = (x for x in links if x.target.source == relation.source and not _dangles(x))
+        local = (x for x in links if x.target.source == relation.source and not dangles(x))
         return local if is_link_table(relation) else ()
 
     def _shortcut(self, relation: Relation) -> TriplesMap | None:
         for start in self._starts(relation):
-            if not (subject := self._built(start)):
+            if not (subject := self.built(start)):
                 continue
             end = None if relation.kind == "array" else next(x for x in relation.links if x is not start)
             concept = self._vocabulary.name_shortcut(relation, start, end)
@@ -136,7 +136,7 @@ class DirectDrafter(Drafter):
         return ()
 
 
-def _dangles(link: Link) -> bool:
+def dangles(link: Link) -> bool:
     """Whether a sampled row refers to none, as far as the samples tell."""
     there = set(zip(*(x.values for x in link.referenced), strict=False))
     here = zip(*(x.values for x in link.attributes), strict=False)

@@ -1,0 +1,93 @@
+"""Chooses a data property for each column."""
+
+from collections.abc import Iterator, Sequence
+
+from mediator.mapping.ontology import Role
+from mediator.modeling.onto.choice import Option
+from mediator.modeling.onto.target import COMMENT, LABEL, UNSTATED
+from mediator.modeling.onto.things import Study, Thing
+from mediator.sources.inventory import Attribute
+from mediator.sparql.functions.values import value_of
+from mediator.terms import vocabulary as xsd
+from mediator.terms.term import Term
+from mediator.text.names import label
+
+_TEXTS = (xsd.STRING, xsd.XSD + "anyURI")
+_MOMENTS = {xsd.DATE, xsd.DATE_TIME, xsd.XSD + "dateTimeStamp"}
+_CHECKED = 200
+
+
+def choose_attributes(study: Study, things: Sequence[Thing]) -> None:
+    options = (option for thing in things for option in _options(study, thing))
+    for option in study.chooser.choose(options):
+        thing, attribute = option.use
+        thing.values.append((option.object, attribute))
+
+
+def owner_of_values(thing: Thing) -> Thing | None:
+    """For a table that only lists values, such as a person's phone numbers, the thing that has them."""
+    is_list = not thing.known_classes and len(thing.edges) == 1 and len(thing.payload) == 1
+    return thing.edges[0].target if is_list else None
+
+
+def stated_datatype(attribute: Attribute, range: str) -> str:
+    """The datatype to give the attribute's values: the range if they are spelt for it, else their own."""
+    own = attribute.datatype if attribute.stated else ""
+    if range != attribute.datatype and _is_spelt_for(attribute, range):
+        return range
+    return "" if own == xsd.STRING else own
+
+
+def _is_spelt_for(attribute: Attribute, range: str) -> bool:
+    if range in _TEXTS:
+        return range == xsd.STRING or attribute.datatype == xsd.STRING
+    values = list(filter(None, dict.fromkeys(attribute.values)))[:_CHECKED]
+    return bool(values) and all(value_of(Term(range, value)) is not None for value in values)
+
+
+def _datatype_fit(attribute: Attribute, range: str) -> float:
+    if not range.startswith(xsd.XSD) or range == attribute.datatype or not any(attribute.values):
+        return 1.0
+    if range == xsd.STRING:
+        return 0.9
+    # A double may be written with an exponent, which no decimal has
+    is_fraction = range == xsd.DECIMAL and attribute.datatype == xsd.DOUBLE
+    if _is_spelt_for(attribute, range) or is_fraction or {range, attribute.datatype} <= _MOMENTS:
+        return 0.98
+    return 0.65
+
+
+def _options(study: Study, thing: Thing) -> Iterator[Option[tuple[Thing, Attribute]]]:
+    target, owner = study.target, owner_of_values(thing) or thing
+    implied = study.words_about(owner)
+    for attribute in thing.attributes:
+        concept = study.vocabulary.attributes[attribute]
+        wanted = study.chooser.wanted(concept.iri, "attribute")
+        is_open = owner.known_classes and attribute in (thing.unlinked if owner is thing else thing.payload)
+        texts = _texts(study, thing, attribute, owner)
+        for name in (*wanted, *(study.wording.nearest(texts, target.attributes) if is_open else ())):
+            fit = target.fit(owner.known_classes, Role(name))
+            if not fit and name not in wanted:
+                continue
+            if name in (LABEL, COMMENT):
+                fit = 0.8 * (attribute.datatype == xsd.STRING)
+            if fit <= UNSTATED and not thing.classes:  # it may well be about something else
+                fit *= 0.7
+            score = study.wording.likeness(texts, name, implied) * fit**0.7
+            score *= _datatype_fit(attribute, target.datatype(name))
+            reason = "similar names" + "; the domain suits the table" * (fit > UNSTATED)
+            place, claim = f"{thing.relation.name}.{attribute.name}", (thing, name)
+            meaning = min(target.twins(Role(name)))
+            yield Option(concept.iri, place, name, score, reason, (thing, attribute), meaning, claim)
+
+
+def _texts(study: Study, thing: Thing, attribute: Attribute, owner: Thing) -> list[str]:
+    text = study.label(attribute)
+    if owner is not thing:
+        is_the_point = not thing.key or attribute in thing.key
+        return [thing.name, f"{thing.name} {text}", *[text] * is_the_point]
+    last = attribute.name.rpartition(".")[2]  # of a path into documents
+    texts = [text, text.removeprefix(f"{thing.name} ")]
+    if last != attribute.name:
+        texts.append(label(last))
+    return list(dict.fromkeys(texts))
