@@ -1,0 +1,1 @@
+"""Reading documents and finding their phrases, for `recommend` and `extract`."""
