@@ -66,7 +66,7 @@ class Workspace:
 
     def preparer_for(self, graph: VirtualGraph) -> Preparer:
         """For queries over another graph of the same sources."""
-        services, runtime = ListedServices(self.config, self.sources), Runtime(self.sources, self._local)
+        services, runtime = ListedServices(self.config, self.sources), Runtime(self.sources, self.local)
         if not services.endpoints:
             return Preparer(graph, services, runtime)
         from mediator.execute.proxy import ProxyPreparer
@@ -89,7 +89,7 @@ class Workspace:
         if self._database:
             await self._database.close()
 
-    def _local(self) -> "Database":
+    def local(self) -> "Database":
         if self._database is None:
             from mediator.sources.duckdb.database import Database
 

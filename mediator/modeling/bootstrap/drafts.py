@@ -75,7 +75,7 @@ class Drafter:
         subject, own = self.subject(link.target), dict(zip(link.referenced, link.attributes, strict=True))
         return renamed(subject, own) if subject and own.keys() == set(_attributes(subject)) else None
 
-    def _object(self, link: Link) -> Object:
+    def object_of(self, link: Link) -> Object:
         """A join, so that a value which refers to no row makes up no individual."""
         if (link.origin == "structure" or link.target.kind == "class") and (built := self.built(link)):
             return built
@@ -99,7 +99,7 @@ class Drafter:
             )
         for relation, draft in self.drafts.items():
             named = (link for link in relation.links if link in vocabulary.links)
-            draft.properties += [(vocabulary.links[link].iri, self._object(link)) for link in named]
+            draft.properties += [(vocabulary.links[link].iri, self.object_of(link)) for link in named]
         return [x for relation in mapped for x in (self.drafts.get(relation), self._shortcut(relation)) if x]
 
     def _starts(self, relation: Relation) -> Iterable[Link]:
@@ -116,7 +116,7 @@ class Drafter:
                 continue
             end = None if relation.kind == "array" else next(x for x in relation.links if x is not start)
             concept = self._vocabulary.name_shortcut(relation, start, end)
-            target = self._object(end) if end else self.subject(relation)
+            target = self.object_of(end) if end else self.subject(relation)
             assert target
             return TriplesMap(concept.name, relation, subject, [], [(concept.iri, target)])
         return None

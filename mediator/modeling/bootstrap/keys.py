@@ -1,10 +1,10 @@
 """Chooses what identifies a relation's rows. A key that two rows share would make them one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from mediator.errors import MappingError
+from mediator.mapping.term_maps import ROW
 from mediator.modeling.bootstrap.reading import Reader
-from mediator.modeling.bootstrap.words import is_own_identifier, name_of
+from mediator.modeling.bootstrap.words import Words, is_own_identifier, name_of, title_of
 from mediator.sources.inventory import Attribute, Relation
 from mediator.terms import vocabulary as xsd
 from mediator.text.english import stem
@@ -25,12 +25,19 @@ def _constrained(reader: Reader, relation: Relation) -> list[Key]:
     return sorted(found, key=lambda key: (len(key), [relation.attributes.index(x) for x in key]))
 
 
-def _apparent(relation: Relation) -> Iterator[Key]:
+def _apparent(relation: Relation, titles: Collection[Words]) -> Iterator[Key]:
     """Another table's identifier may be unique here by chance, so only the relation's own will do."""
-    for attribute in relation.shown:
+    linked = {attribute for link in relation.links for attribute in link.attributes}
+    for attribute in filter(can_identify, relation.shown):
         name = name_of(relation, attribute)
-        is_named = is_own_identifier(relation, attribute) and (name.core or name.words in _ONLY_IDENTIFIERS)
-        if is_named and can_identify(attribute) and attribute.values:
+        is_named = name.words in _ONLY_IDENTIFIERS or (name.is_marked and name.core == title_of(relation))
+        # As `patient_id` in `lab_patient`, unless there is also `patient`.
+        is_first = attribute is relation.shown[0] and is_own_identifier(relation, attribute) and name.core
+        if (
+            (is_named or (is_first and name.core not in titles))
+            and attribute.values
+            and attribute not in linked
+        ):
             yield (attribute,)
 
 
@@ -39,28 +46,33 @@ def _named(relation: Relation, keys: Sequence[Sequence[str]]) -> list[Key]:
     return [tuple(known[name] for name in key) for key in keys if all(name in known for name in key)]
 
 
-async def settle_key(reader: Reader, relation: Relation, configured: Sequence[Sequence[str]]) -> None:
+async def _holds(reader: Reader, relation: Relation, key: Key) -> bool:
+    is_required = not any(attribute.nullable for attribute in key)
+    is_document_id = relation.kind == "collection" and [attribute.name for attribute in key] == ["_id"]
+    if (is_required or is_document_id) and reader.is_constrained(relation, key):
+        return True
+    return await reader.is_key(relation, key)
+
+
+async def settle_key(
+    reader: Reader, relation: Relation, configured: Sequence[Sequence[str]], titles: Collection[Words]
+) -> None:
+    """`titles` are those of the source's relations."""
     declared, relation.key = relation.key, ()
-    constrained = _constrained(reader, relation)
-    same = next((key for key in constrained if set(key) == set(declared)), None)
-    relation.unique = [declared if key == same else key for key in constrained]
+    relation.unique = [declared if set(x) == set(declared) else x for x in _constrained(reader, relation)]
     if relation.kind == "array":
         return
     candidates = [declared] * bool(declared) + _named(relation, configured) + relation.unique
     if relation.kind != "relationship":
-        candidates += _apparent(relation)
+        candidates += _apparent(relation, titles)
     for key in [] if relation.overlaps or relation.broader else candidates:
-        is_constrained = reader.is_constrained(relation, key)
-        is_filled = relation.kind == "collection" and key == declared
-        if (is_constrained and (is_filled or not any(x.nullable for x in key))) or await reader.is_key(
-            relation, key
-        ):
+        if await _holds(reader, relation, key):
             adopt_key(reader, relation, key)
             return
-    if relation.kind == "collection":
-        raise MappingError("nothing tells its documents apart; name their key in `keys`")
     if relation.kind in ("label", "relationship"):
         relation.key = (relation.attributes[0],)
+    elif not relation.numbered:
+        reader.tables[relation.logical].field(ROW.name, True)  # which objects if nothing tells rows apart
 
 
 def adopt_key(reader: Reader, relation: Relation, key: Key) -> None:

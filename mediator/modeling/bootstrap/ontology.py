@@ -1,5 +1,6 @@
 """Writes a source's local ontology."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from mediator.modeling.bootstrap.turtle import Document, block, string
@@ -23,14 +24,17 @@ def ontology_text(
 
     def blocks() -> Iterator[str]:
         yield f"<{vocabulary.namespace(source).rstrip('#')}> a owl:Ontology .\n"
+        owners = defaultdict(list)
         for relation in relations:
             for concept in vocabulary.concepts(relation):
-                lines = list(description(concept, document))
-                if concept.kind == "class" and (
-                    wider := vocabulary.classes.get(relation.broader or relation)
-                ):
-                    lines += [f"rdfs:subClassOf {document.name(wider.iri)}"] * (wider is not concept)
-                yield block(f"{document.name(concept.iri)} a {TYPES[concept.kind]} ;", lines)
+                owners[concept].append(relation)
+        for concept, own in owners.items():
+            lines = list(description(concept, document))
+            if concept.kind == "class" and own[0].broader:
+                lines.append(f"rdfs:subClassOf {document.name(vocabulary.classes[own[0].broader].iri)}")
+            elif concept.kind != "class" and not concept.domain:
+                lines += (f"schema:domainIncludes {document.name(relation.name)}" for relation in own)
+            yield block(f"{document.name(concept.iri)} a {TYPES[concept.kind]} ;", lines)
 
     about = f"The classes and properties of the source '{source}'. skos:notation is the name that it stores."
     return document.text(about, blocks())

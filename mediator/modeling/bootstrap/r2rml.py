@@ -47,10 +47,10 @@ def mapping_text(
             datatype = made.datatype and f" ; rr:datatype {document.name(made.datatype)}"
             return f"rr:column {string(made.attribute.reference)}{datatype}"
         conditions = (
-            f" ;\n        rr:joinCondition [ rr:child {string(a.reference)} ; rr:parent {string(b.reference)} ]"
+            f"rr:joinCondition [ rr:child {string(a.reference)} ; rr:parent {string(b.reference)} ]"
             for a, b in made.on
         )
-        return f"rr:parentTriplesMap {name(made.parent)}{''.join(conditions)}"
+        return " ;\n        ".join((f"rr:parentTriplesMap {name(made.parent)}", *conditions))
 
     def lines(triples_map: TriplesMap) -> Iterator[str]:
         yield _logical(triples_map.relation.logical)

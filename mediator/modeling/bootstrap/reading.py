@@ -16,8 +16,10 @@ from mediator.execute.leaves import Leaf, at_least_one
 from mediator.execute.program import Runtime
 from mediator.execute.run import Run
 from mediator.mapping.model import LogicalTable
+from mediator.modeling.bootstrap.graphs import Graph
 from mediator.plan import scalars as s
 from mediator.plan.catalogue import Field, Table
+from mediator.plan.conversions import unwrap
 from mediator.plan.equality import one_of
 from mediator.plan.nodes import Aggregate, Extend, Fragment, Group, Node, Scan, Slice, select
 from mediator.plan.outputs import Output
@@ -38,6 +40,7 @@ class Reader:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.tables: dict[LogicalTable, Table] = {}
+        self.graphs: dict[str, Graph] = {}
         self._keys: dict[tuple[Attribute, ...], bool] = {}
 
     async def describe(self, source: str, relations: Iterable[Relation]) -> dict[LogicalTable, MappingError]:
@@ -117,6 +120,8 @@ class Reader:
         if relation.is_whole:
             rows = zip(key.values, *(x.values for x in others), strict=True)
             return [row for row in rows if row[0] in texts]
+        if relation.kind == "class":
+            return list(await self.graphs[relation.source].look_up(relation, texts, others))
         scan, values = self._scan(relation, [key, *others])
         node = select([scan], [s.bound(values[0]), one_of(s.text(values[0]), Const(tuple(texts), TEXT))])
         columns = await self._terms(node, values) if texts else []
@@ -158,6 +163,10 @@ class Reader:
         return select([scan], [s.bound(value)]), number
 
     async def greatest(self, relation: Relation, key: Attribute, spelling: KeyTransform) -> int:
+        """Of its numbers in this spelling. In RDF, of those in the sample."""
+        if relation.is_whole or relation.kind == "class":
+            texts = filter(None, key.values)
+            return max(unwrap(x, spelling.prefix, spelling.suffix, spelling.width) or 0 for x in texts)
         node, number = self._unwrapped(relation, key, spelling)
         return await self._number(node, "MAX", number)
 

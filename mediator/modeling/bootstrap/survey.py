@@ -7,13 +7,15 @@ from functools import partial
 
 from mediator.config import Config
 from mediator.errors import DataError, DeadlineError, MappingError, SourceError
+from mediator.execute.engine import Engine
 from mediator.execute.program import Runtime
-from mediator.execute.workspace import Workspace
 from mediator.modeling.bootstrap.cells import type_cells
+from mediator.modeling.bootstrap.graphs import Graph
 from mediator.modeling.bootstrap.keys import settle_key
 from mediator.modeling.bootstrap.options import Request
 from mediator.modeling.bootstrap.places import Place
 from mediator.modeling.bootstrap.reading import Reader
+from mediator.modeling.bootstrap.words import title_of
 from mediator.sources.inventory import Attribute, Inventory, Relation
 from mediator.sources.registry import create_source
 from mediator.terms.term import Term
@@ -29,23 +31,31 @@ async def surveyed(
 ) -> AsyncIterator[tuple[Reader, dict[str, Inventory]]]:
     """The sources stay open for the reader's further questions."""
     configs = {place.config.name: place.config for place in request.places}
-    workspace = Workspace(Config(request.project.folder, sources=configs))
+    engine = Engine(Config(request.project.folder, sources=configs))
     tasks: list[asyncio.Task[Inventory]] = []
+    reader = Reader(Runtime(engine.sources, engine.local))
+
+    async def read(place: Place) -> Inventory:
+        source, state = place.config.name, request.state
+        progress(f"{source}: reading the catalogue")
+        if place.config.kind in ("rdf", "sparql"):
+            graph = reader.graphs[source] = await Graph.open(engine, source)
+            return await graph.inventory(partial(request.is_wanted, source), state.sample)
+        inventory = await _inventory(reader, request, place, progress)
+        if not inventory.relations:
+            filtered = " that the patterns leave" * bool(state.include or state.exclude)
+            raise SourceError(source, "; ".join((f"it has no table{filtered} to map", *inventory.unread)))
+        return inventory
+
     try:
-        workspace.sources |= {name: create_source(config) for name, config in configs.items()}
-        reader = Reader(Runtime(workspace.sources, workspace._local))
-        tasks += (asyncio.create_task(_inventory(reader, request, x, progress)) for x in request.places)
-        inventories = dict(zip(configs, await asyncio.gather(*tasks), strict=True))
-        for name, inventory in inventories.items():
-            if not inventory.relations and configs[name].kind not in ("rdf", "sparql"):
-                filtered = " that the patterns leave" * bool(request.state.include or request.state.exclude)
-                raise SourceError(name, "; ".join((f"it has no table{filtered} to map", *inventory.unread)))
-        yield reader, inventories
+        engine.sources |= {name: create_source(config) for name, config in configs.items()}
+        tasks += (asyncio.create_task(read(place)) for place in request.places)
+        yield reader, dict(zip(configs, await asyncio.gather(*tasks), strict=True))
     finally:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        await workspace.close()
+        await engine.close()
 
 
 async def _inventory(
@@ -53,29 +63,31 @@ async def _inventory(
 ) -> Inventory:
     source, sample, keys = place.config.name, request.state.sample, place.keys
     adapter = reader.runtime.sources[source]
-    progress(f"{source}: reading the catalogue")
     inventory = await adapter.inventory(partial(request.is_wanted, source), sample * _FOR_NAMES)
     objections = await reader.describe(source, inventory.relations)
+    titles = set(map(title_of, inventory.relations))
     kept: dict[Relation, None] = {}
     for number, relation in enumerate(inventory.relations, 1):
         progress(f"{source}: sampling {number} of {len(inventory.relations)}")
         if not all(link.target in kept for link in relation.links if link.origin == "structure"):
-            continue
-        if relation.kind == "array" and not _is_linkable(relation):
-            relation.links[0].target.attributes += relation.flattened
-            await _take_sample(reader, relation.links[0].target, relation.flattened, sample)
             continue
         try:
             if relation.logical in objections:
                 raise objections[relation.logical]
             await _survey(reader, relation, sample)
             if not request.state.direct:
-                await settle_key(reader, relation, keys.get(relation.logical.name or "", ()))
-            kept[relation] = None
+                await settle_key(reader, relation, keys.get(relation.logical.name or "", ()), titles)
+            if relation.kind != "array" or _is_linkable(relation):
+                kept[relation] = None
         except (MappingError, SourceError, DataError) as error:
             await adapter.ping()  # an outage must not pass for a table that can't be read
-            cause = str(error).removeprefix(f"source '{source}': ")
-            inventory.unread.append(cause if cause.startswith(relation.name) else f"{relation.name}: {cause}")
+            cause = str(error).removeprefix(f"source '{source}': ").removeprefix(relation.name)
+            inventory.unread += [relation.name + ": " * (cause[0] not in ",:") + cause] * (
+                not relation.flattened
+            )
+        if relation.flattened and relation not in kept:
+            relation.links[0].target.attributes += relation.flattened
+            await _take_sample(reader, relation.links[0].target, relation.flattened, sample)
     for relation in kept:
         relation.links = [link for link in relation.links if link.target in kept]
     return Inventory(list(kept), inventory.unread)
@@ -106,7 +118,7 @@ async def _take_sample(reader: Reader, relation: Relation, attributes: list[Attr
             _note(attribute, terms)
     if singles:
         rows = len(singles[0].values)
-        relation.is_whole = rows < size and all(len(x.values) < size for x in attributes)
+        relation.is_whole = rows < size
         relation.rows = rows if rows < size else max(relation.rows, rows)
 
 

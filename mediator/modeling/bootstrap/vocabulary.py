@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
-from typing import Literal
 
+from mediator.mapping.rml.vocabulary import local_name
+from mediator.modeling.align.model import Kind
 from mediator.modeling.bootstrap.words import without_marks, without_table_mark
 from mediator.sources.inventory import Attribute, Link, Relation
 from mediator.terms.encoding import encode
+from mediator.terms.term import IRI
 from mediator.terms.vocabulary import RDFS
 from mediator.text.english import singular
 from mediator.text.names import labels, pieces
@@ -22,7 +24,7 @@ _CONNECTIVES = ("of", "in", "for", "to", "by", "on", "with", "at")
 @dataclass(frozen=True)
 class Concept:
     iri: str
-    kind: Literal["class", "attribute", "relation"]
+    kind: Kind
     label: str
     stored: str = ""
     """The name of the table, the column or the columns."""
@@ -32,7 +34,7 @@ class Concept:
 
     @property
     def name(self) -> str:
-        return re.split("[#/]", self.iri)[-1]
+        return local_name(self.iri)
 
 
 def pascal(label: str) -> str:
@@ -104,6 +106,9 @@ class Vocabulary:
         for relation, title, label in zip(relations, titles, labels(titles), strict=True):
             if relation.kind == "relationship" and not relation.shown:
                 continue
+            if relation.kind == "class":
+                self._name_class(relation, label)
+                continue
             label = label if relation.kind == "relationship" else _one_of(label)
             if relation.kind == "array":
                 label = f"{self.classes[relation.links[0].target].label} {label}"
@@ -119,6 +124,17 @@ class Vocabulary:
                     iri, "attribute", words, attribute.name, attribute.comment, own, range
                 )
 
+    def _name_class(self, relation: Relation, label: str) -> None:
+        """RDF has its own terms. A domain or a range of ours would add to what the source says."""
+        self.classes[relation] = Concept(relation.name, "class", label)
+        names = [attribute.name for attribute in relation.shown]
+        for attribute, words in zip(relation.shown, labels(names), strict=True):
+            kind: Kind = "relation" if attribute.datatype == IRI else "attribute"
+            self.attributes[attribute] = Concept(attribute.reference, kind, words)
+        for attribute in relation.key:
+            iri = self._iri(relation.source, ["key", relation.name], [f"{pascal(label)}.iri"])
+            self.attributes[attribute] = Concept(iri, "attribute", "end of the IRI")
+
     def _roles(self, relation: Relation, link: Link) -> Iterator[str]:
         """Labels for a link, the best first."""
         target = self.classes[link.target].label
@@ -127,7 +143,9 @@ class Vocabulary:
             yield f"{'start' if link is relation.links[0] else 'end'} {target}" if is_loop else target
             return
         columns = [self.attributes[attribute].label for attribute in link.attributes]
-        role = " ".join(without_marks(columns[0].split())) if len(columns) == 1 else ""
+        words = columns[0].split() if len(columns) == 1 else []
+        role = " ".join(without_marks(words))
+        role += f" {words[-1]}" if role and words[-1].isdigit() and not role.endswith(words[-1]) else ""
         if role and role not in (self.classes[relation].label, columns[0]):
             yield role
         yield f"{role} {target}" if role == columns[0] and not role.endswith(target) else role or target
@@ -155,7 +173,7 @@ class Vocabulary:
         owner, target = self.classes[start.target], self.classes[end.target if end else relation]
         (title,) = labels([relation.title or relation.name])
         label = self.links[end].label if end and end.origin != "structure" else title
-        names = [f"{owner.name}.{camel(x)}" for x in (label, title, f"{title} {target.label}")]
+        names = [f"{pascal(owner.name)}.{camel(x)}" for x in (label, title, f"{title} {target.label}")]
         iri = self._iri(relation.source, ["shortcut", relation.name, owner.iri], names)
         concept = Concept(iri, "relation", label, relation.name, relation.comment, owner.iri, target.iri)
         self.shortcuts[relation] = concept
@@ -169,7 +187,7 @@ class Vocabulary:
     def concepts(self, relation: Relation) -> Iterator[Concept]:
         found = (
             self.classes.get(relation),
-            *map(self.attributes.get, relation.attributes),
+            *map(self.attributes.get, relation.shown),
             *map(self.links.get, relation.links),
             self.shortcuts.get(relation),
         )

@@ -17,6 +17,7 @@ _FOR_TABLES = ("tbl", "table", "tb", "vw")
 def without_marks(words: list[str]) -> list[str]:
     """`customer` from `customer id` or `fk customer`."""
     start, end = 0, len(words)
+    end -= len(words) > 2 and words[-1].isdigit() and stem(words[-2]) in _MARKS
     while end > start and stem(words[end - 1]) in _MARKS:
         end -= 1
     while end > start and stem(words[start]) in _MARKS and words[start + 1 : start + 2] != ["of"]:

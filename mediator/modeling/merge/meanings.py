@@ -21,7 +21,7 @@ _ENOUGH_PROPERTIES = 3
 def _entities(relation: Relation, vocabulary: Vocabulary) -> Iterator[Entity]:
     own = vocabulary.classes[relation]
     yield Entity(own.iri, "class", own.label)
-    for attribute in relation.shown:
+    for attribute in (x for x in relation.shown if vocabulary.attributes[x].kind == "attribute"):
         concept, values = vocabulary.attributes[attribute], [x or "" for x in attribute.values]
         yield Entity(
             concept.iri, "attribute", concept.label, domain=[own.iri], range=[concept.range], values=values

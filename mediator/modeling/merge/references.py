@@ -12,7 +12,7 @@ from mediator.modeling.merge.identifiers import PLAIN, Column, overlap
 from mediator.sources.inventory import Attribute, Link
 from mediator.text.english import stem
 
-_NAMED, _PARTLY_NAMED, _HINTED, _UNNAMED = 3, 2, 1, 0
+_NAMED, _PARTLY_NAMED, _HINTED, _UNNAMED, _UNRELATED = 3, 2, 1, 0, -1
 _ABOVE = {tuple(map(stem, x.split())) for x in ("parent", "manager", "supervisor", "boss", "reports to")}
 _MOST_TARGETS = 5
 _ENOUGH_VALUES = 5
@@ -30,6 +30,13 @@ class _Verdict(NamedTuple):
 def _naming(column: Column, target: Column) -> int:
     """How far the column's name says that it refers to the target."""
     ours, theirs, title = column.name, target.name, title_of(target.relation)
+    if column.is_key and column.is_own:  # `lab_patient` may extend `patient`. Across sources, they merge
+        is_local = column.relation.source == target.relation.source
+        return (
+            _NAMED
+            if is_local and target.is_key and ours.core == title != title_of(column.relation)
+            else _UNRELATED
+        )
     is_namesake = bool(theirs.core) and (ours.words == theirs.words or ours.letters == theirs.letters)
     if target.is_key or target.is_own:
         nouns = (title, theirs.core) if target.is_own or not theirs.is_marked else (title,)
@@ -42,7 +49,8 @@ def _naming(column: Column, target: Column) -> int:
         if column.relation is target.relation and ours.core in _ABOVE:
             return _PARTLY_NAMED
     if is_namesake:
-        return _PARTLY_NAMED if target.is_key and not column.is_unique else _HINTED
+        is_plain = not column.is_key and (ours.is_marked or not column.is_unique)
+        return _PARTLY_NAMED if target.is_key and is_plain else _HINTED
     return _PARTLY_NAMED if ends_with(ours.words, (*title[-1:], *theirs.words)) else _UNNAMED
 
 
@@ -50,7 +58,7 @@ def _is_target(column: Column) -> bool:
     """A key or, where no constraint says what is unique, what looks like one."""
     relation, attribute = column.relation, column.attribute
     if column.is_key or (attribute,) in relation.unique:
-        return not (attribute.hidden and relation.kind != "class")
+        return True
     is_keyless = not relation.key or relation.key[0].hidden or relation.kind == "collection"
     looks_it = column.is_own or (attribute is relation.shown[0] and not column.name.is_marked)
     return is_keyless and relation.kind != "class" and looks_it and column.is_unique
@@ -84,8 +92,9 @@ class References:
             *(x for value in column.values[:20] for x in self._by_value.get(value, ())[:_MOST_TARGETS]),
         )
         for target in dict.fromkeys(found):
-            if target is not column and is_local == (target.relation.source == relation.source):
-                yield _naming(column, target), target
+            is_open = target is not column and is_local == (target.relation.source == relation.source)
+            if is_open and (naming := _naming(column, target)) != _UNRELATED:
+                yield naming, target
 
     async def _judge(self, column: Column, naming: int, target: Column) -> _Verdict | None:
         reader, is_local = self._context.reader, column.relation.source == target.relation.source
@@ -174,10 +183,5 @@ class References:
 
 def _may_refer(column: Column) -> bool:
     attribute = column.attribute
-    if (
-        attribute.hidden
-        or column.relation.kind == "class"
-        or (column.is_own and column.is_unique and column.is_key)
-    ):
-        return False
-    return can_identify(attribute) or attribute.many or column.name.is_marked
+    is_open = not attribute.hidden and column.relation.kind != "class"
+    return is_open and (can_identify(attribute) or attribute.many or column.name.is_marked)
