@@ -50,6 +50,9 @@ class EndpointProgram(Program):
         for node in dict.fromkeys(node for output in _outputs(self.plan) for node in output.node.walk()):
             if isinstance(node, Fragment) and isinstance(source := sources[node.source], EndpointSource):
                 self._fragments.setdefault((source, service_of(node.plan)), []).append(node)
+        if self._fragments:
+            program.hopeful = None  # it would have fragments of its own, which no scope knows
+        self.hopeful, self.premises = program.hopeful, program.premises
         self._silent = {
             x: call for (_, call), own in self._fragments.items() if call and call.silent for x in own
         }

@@ -30,6 +30,13 @@ def _program(program: Program, calls: Calls | None) -> Iterator[str]:
         yield "First, on a sample, which will do if it fills the limit:"
         yield from _nested(_program(program.shortcut, calls))
         yield "Otherwise:"
+    if program.hopeful:
+        for checks in program.premises:
+            yield "If one of these finds no row with a template's separator inside a value:"
+            yield from _nested(line for check in checks for line in _program(check, calls))
+        yield "Then:"
+        yield from _nested(_program(program.hopeful, calls))
+        yield "Otherwise:"
     if not program.stages:
         yield "No solution is possible, so no source is asked."
     elif len(program.stages) == 1:

@@ -87,11 +87,22 @@ class Program:
         self.plan = plan
         self.stages = [Stage(output, variables, runtime) for output in plan.outputs]
         self.shortcut = plan.shortcut and Program(plan.shortcut, variables, runtime)
+        self.hopeful = plan.hopeful and Program(plan.hopeful, variables, runtime)
+        self.premises = [[Program(check, (), runtime) for check in checks] for checks in plan.premises]
 
     def solutions(self, run: Run) -> AsyncGenerator[TermBatch, None]:
         return self._quickly(self.shortcut, run) if self.shortcut else self._fully(run)
 
     def _fully(self, run: Run) -> AsyncGenerator[TermBatch, None]:
+        return self._hopefully(self.hopeful, run) if self.hopeful else self._surely(run)
+
+    async def _hopefully(self, hopeful: "Program", run: Run) -> AsyncGenerator[TermBatch, None]:
+        holds = all([await _one_is_empty(checks, run) for checks in self.premises])
+        async with aclosing(hopeful.solutions(run) if holds else self._surely(run)) as batches:
+            async for batch in batches:
+                yield batch
+
+    def _surely(self, run: Run) -> AsyncGenerator[TermBatch, None]:
         if self.plan.limit or self.plan.offset:
             return self._in_turn(run._replace(listed=False))
         return self.stages[0].solutions(run) if len(self.stages) == 1 else self._side_by_side(run)
@@ -147,6 +158,14 @@ class Program:
             for worker in workers:
                 worker.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
+
+
+async def _one_is_empty(programs: Sequence[Program], run: Run) -> bool:
+    for program in programs:
+        async with aclosing(program.solutions(run)) as batches:
+            if not sum([batch.rows async for batch in batches]):
+                return True
+    return False
 
 
 def _slice(batch: TermBatch, start: int, rows: int) -> TermBatch:

@@ -78,3 +78,7 @@ class Plan:
     shortcut: "Plan | None" = None
     """A quicker plan that finds only some of the solutions. It will do if it finds `enough`."""
     enough: Fixed | None = None
+    hopeful: "Plan | None" = None
+    """A cheaper plan that gives the same solutions if all of `premises` hold."""
+    premises: tuple[tuple["Plan", ...], ...] = ()
+    """A premise holds if one of its plans has no row."""

@@ -1,14 +1,16 @@
 """From a query's algebra to a plan."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from mediator.plan import scalars as s
 from mediator.plan.branches import ONE, Bindings, Branch, collapse
+from mediator.plan.catalogue import Table
 from mediator.plan.estimates import Estimator
-from mediator.plan.nodes import Fragment, Group, Node, Slice, is_empty
+from mediator.plan.nodes import Fragment, Group, Node, Scan, Slice, is_empty
 from mediator.plan.outputs import Output, Plan, Use, compute_in_plan
 from mediator.plan.parameters import Fixed, derive
+from mediator.plan.premises import Premise, assuming
 from mediator.plan.recipes import UNBOUND
 from mediator.plan.rewrite.prune_columns import Duplicates, prune_columns
 from mediator.plan.rewrite.push_filters import push_filters
@@ -29,6 +31,36 @@ def plan_select(
     select: Select, context: Context, capabilities: Capabilities, *, any_row: bool = False
 ) -> Plan:
     """With `any_row`, all that is asked is whether there is a solution."""
+    spent = context.work.branches
+
+    def attempt(allowed: Collection[Premise] | None) -> tuple[Plan, Collection[Premise]]:
+        context.work.branches = spent
+        with assuming(allowed) as used:
+            return _plan(select, context, capabilities, any_row), used
+
+    hopeful, used = attempt(None)
+    if not used:
+        return hopeful
+    plan, _ = attempt(())
+    # Checking a premise reads its table, so it must spare at least one such read.
+    paying = [x for x in used if _scans(hopeful, x.table) < _scans(plan, x.table)]
+    if not paying:
+        return plan
+    if len(paying) < len(used):
+        hopeful, used = attempt(paying)
+    checker = _Planner((), capabilities, Duplicates.FREE)
+    checks = (
+        tuple(checker.plan([Branch(x, {})], None, ONE) for x in each.counterexamples()) for each in used
+    )
+    return replace(plan, hopeful=hopeful, premises=tuple(checks))
+
+
+def _scans(plan: Plan, table: Table) -> int:
+    fragments = (x for output in plan.outputs for x in output.node.walk() if isinstance(x, Fragment))
+    return sum(isinstance(x, Scan) and x.table is table for each in fragments for x in each.plan.walk())
+
+
+def _plan(select: Select, context: Context, capabilities: Capabilities, any_row: bool) -> Plan:
     offset, limit = (None, None) if select.order else window(select, context)
     if not select.order:
         select = replace(select, offset=0, limit=None)

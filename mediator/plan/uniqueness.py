@@ -1,6 +1,6 @@
 """What conditions imply, and when keys prove that rows differ."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from mediator.plan import scalars as s
 from mediator.plan.branches import ONE, Bindings
@@ -19,6 +19,7 @@ from mediator.plan.nodes import (
     Unary,
     flatten,
 )
+from mediator.plan.premises import covers_key, premise_of
 from mediator.plan.scalars import TRUE, Column, Op, Scalar
 
 
@@ -37,6 +38,13 @@ class Equalities:
 
     def members(self, scalar: Scalar) -> list[Scalar]:
         return self._classes.get(scalar) or [scalar]
+
+    def unfixed(self) -> Iterator[list[Scalar]]:
+        """The classes whose value is neither a constant nor one of a list."""
+        listed = {tested[0] for c in self._conditions if (tested := s.args_of(c, "one_of"))}
+        for first, members in self._classes.items():
+            if first is members[0] and not any(s.is_fixed(x) or x in listed for x in members):
+                yield members
 
     def equal(self, a: Scalar, b: Scalar) -> bool:
         """Whether the two have one value, perhaps NULL."""
@@ -106,9 +114,9 @@ def is_unique(node: Node, given: set[Scalar]) -> bool:
     match node:
         case Scan():
             names = {column.field.name for column in node.reads if column.field and column in given}
-            return any(key <= names for key in node.table.keys) and all(
+            return all(
                 column in given for column in node.reads if column.field and column.field.many
-            )
+            ) and covers_key(node.table, names, (premise_of(node, x) for x in given))
         case Filter() | Join():
             return not spread(*flatten(node), set(given))
         case LeftJoin():

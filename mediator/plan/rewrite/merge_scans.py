@@ -7,6 +7,7 @@ from itertools import combinations
 from mediator.plan import scalars as s
 from mediator.plan.branches import Branch
 from mediator.plan.nodes import Node, Scan, flatten, select
+from mediator.plan.premises import covers_key, premise_of
 from mediator.plan.scalars import Column, Scalar
 from mediator.plan.uniqueness import Equalities, never_null
 
@@ -19,7 +20,14 @@ def same_row(a: Scan, b: Scan, equalities: Equalities) -> bool:
         for x in b.reads
         if x.field and any(y in a.columns and _field(y) == x.field for y in equalities.members(x))
     }
-    return any(key <= joined for key in a.table.keys)
+    # A text that is given as a constant is found through an index, with no need for a premise.
+    shared = (
+        premise
+        for texts in equalities.unfixed()
+        for x in texts
+        if (premise := premise_of(a, x)) and any(premise_of(b, y) == premise for y in texts)
+    )
+    return covers_key(a.table, joined, shared)
 
 
 def _field(scalar: Scalar) -> object:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from mediator.plan import scalars as s
 from mediator.plan.branches import Bindings, Branch, collapse, join, partition, split_on_bound
 from mediator.plan.equality import array, lexical_forms, one_of
+from mediator.plan.estimates import Estimator
 from mediator.plan.layout import form_of
 from mediator.plan.nodes import Rows
 from mediator.plan.parameters import Param, derive, observe
@@ -20,6 +21,7 @@ Factor: TypeAlias = list[Branch]
 Tidy: TypeAlias = Callable[[list[Branch]], list[Branch]]
 
 _MOST_PAIRS = 2500
+_FEW_ROWS = 20_000
 _SPARE_SCANS = 6
 """How many more scans a distributed join may have within one source, whose indexes it can then use."""
 
@@ -108,18 +110,22 @@ def _cost(factor: Factor) -> int:
     return sum(len(branch.scans) for branch in factor)
 
 
+def _rows(factor: Factor) -> float:
+    return sum(Estimator(branch.node).rows(branch.node) for branch in factor)
+
+
 def _distribute(a: Factor, b: Factor, tidy: Tidy, spare: int) -> Factor | None:
     if len(a) * len(b) > _MOST_PAIRS:
         return None
     product = tidy([x for left in a for right in b for x in _join_pair(left, right)])
     if len(product) > 1:
         # Branches that overlap are better freed of their duplicates before the join than after it.
-        worthwhile = all(len(x.sources) <= 1 for x in product) and (
-            tidy is list or len(partition(product)) == len(product)
-        )
+        overlap = tidy is not list and len(partition(product)) < len(product)
+        worthwhile = not overlap and all(len(x.sources) <= 1 for x in product)
         if (
             _cost(product) > _cost(a) + _cost(b) + spare * worthwhile
             or len(product) > len(a) + len(b) + spare
+            or (overlap and _rows(product) > _FEW_ROWS + 4 * _rows([x for f in (a, b) if f[1:] for x in f]))
         ):
             return None
     return product
