@@ -180,7 +180,9 @@ def _unwind(stream: Stream, name: str, inner: Stream, *, optional: bool) -> None
 
 
 def join(parts: Sequence[n.Node], conditions: Sequence[Scalar], start: Column | None, build: Build) -> Stream:
-    own = [n.select([part], (x for x in conditions if x.columns <= part.columns)) for part in parts]
+    own = [
+        n.select([part], (x for x in conditions if x.columns and x.columns <= part.columns)) for part in parts
+    ]
     shared = [x for x in conditions if not any(x.columns <= part.columns for part in parts)]
     firsts = [part for part in own if start in part.columns] or sorted(own, key=_rows)[:_MOST_STARTS]
     orders = {first: _order(first, own, shared) for first in firsts}
@@ -188,6 +190,7 @@ def join(parts: Sequence[n.Node], conditions: Sequence[Scalar], start: Column | 
     if cost == math.inf:
         raise UnsupportedError
     stream = build(first, start)
+    stream.filter([x for x in conditions if not x.columns])  # once, and not in each `$lookup` again
     for right, link, tests in steps:
         lookup, inner = _lookup(stream, right, link, build)
         _unwind(stream, _add(stream, lookup, inner), inner, optional=False)

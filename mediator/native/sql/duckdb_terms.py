@@ -7,7 +7,7 @@ from mediator.native.sql.scalars import Scope
 from mediator.plan import scalars as s
 from mediator.plan.nodes import Aggregate
 from mediator.plan.parameters import Const
-from mediator.plan.scalars import Op, Scalar
+from mediator.plan.scalars import Column, Op, Scalar
 from mediator.terms import vocabulary as xsd
 from mediator.terms.types import DATE, DOUBLE, TERM, TEXT
 
@@ -36,11 +36,22 @@ MACROS = {
     ),
     "quick_text(kind, text)": f"CASE WHEN kind = '{xsd.STRING}' THEN text END",
 }
+_KINDS = {
+    "integer": xsd.INTEGER,
+    "decimal": xsd.DECIMAL,
+    "double": xsd.DOUBLE,
+    "date": xsd.DATE,
+    "text": xsd.STRING,
+}
 _LOW_DIGITS = 18
 _SEARCHES = {"CONTAINS": "contains", "STRSTARTS": "starts_with", "STRENDS": "ends_with"}
 
 
 def _quick(what: str, value: Scalar, scope: Scope) -> str:
+    if isinstance(value, Column) and value.type == TERM and what in _KINDS:  # twice as fast as splitting it
+        term, kind = scope.write(value), _KINDS[what]
+        quick = f"quick_{what}('{kind}', substr({term}, {len(kind) + 2}))"
+        return f"CASE WHEN starts_with({term}, '{kind} ') THEN {quick} END"
     if value.type == TERM:
         return f"quick_{what}({scope.write(s.kind(value))}, {scope.write(s.text(value))})"
     if (value.type, what) in ((DOUBLE, "number"), (DATE, "date"), (TEXT, "text")):

@@ -10,7 +10,6 @@ from weakref import WeakKeyDictionary
 import pyarrow as pa
 from bson.errors import BSONError
 from pymongo import AsyncMongoClient
-from pymongo.asynchronous.command_cursor import AsyncCommandCursor
 from pymongo.asynchronous.database import AsyncDatabase
 from pymongo.errors import DocumentTooLarge, ExecutionTimeout, OperationFailure, PyMongoError
 
@@ -26,7 +25,10 @@ from mediator.plan.catalogue import Table
 from mediator.plan.parameters import Arguments
 from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.mongodb.catalogue import Catalogue, doubts
+from mediator.sources.mongodb.columns import Documents, is_flat
+from mediator.sources.mongodb.cursors import Cursor, PackedCursor
 from mediator.sources.mongodb.inventory import read_inventory
+from mediator.sources.mongodb.packed import Packed
 from mediator.sources.mongodb.rows import KeyChangedError, batches
 from mediator.sources.mongodb.terms import CODEC
 from mediator.sources.source import BATCH_ROWS, Source
@@ -118,7 +120,8 @@ class MongoDbSource(Source[MongoQuery]):
             async with aclosing(read(query, arguments, options, skip + wanted)) as chunks:
                 async for documents, chosen in chunks:
                     rows = batches(chosen, documents, arguments)
-                    aside = len(documents) > _FIRST_DOCUMENTS or query.may_be_slow
+                    is_long = isinstance(documents, Packed) or len(documents) > _FIRST_DOCUMENTS
+                    aside = is_long or query.may_be_slow
                     while (
                         batch := await asyncio.to_thread(next, rows, None) if aside else next(rows, None)
                     ) is not None:
@@ -129,16 +132,9 @@ class MongoDbSource(Source[MongoQuery]):
                         skip = max(0, skip - batch.num_rows)
                         aside |= batch.num_rows > _FIRST_DOCUMENTS
 
-    async def _open(
-        self, query: MongoQuery, pipeline: list[Document], options: Document, first: int
-    ) -> AsyncCommandCursor[Document]:
-        return await self._database[query.collection].aggregate(
-            pipeline, batchSize=first, allowDiskUse=True, **options
-        )
-
     async def _held(
         self, query: MongoQuery, arguments: Arguments, options: Document, _end: float
-    ) -> AsyncGenerator[tuple[list[Document], MongoQuery], None]:
+    ) -> AsyncGenerator[tuple[Documents, MongoQuery], None]:
         """Any failure in the server hands the plan back. If the data were not its cause, it will recur."""
         clock = asyncio.get_running_loop().time
         if (start := clock()) < self._resting.get(query, 0.0):
@@ -146,9 +142,10 @@ class MongoDbSource(Source[MongoQuery]):
         size = _batch_size(query)
         most = min(query.most_held, 6 * size)
         try:
-            cursor = await self._open(query, query.fill(arguments, True) + query.probe_stages, options, size)
+            cursor = Cursor(self._database[query.collection])
+            await cursor.open(query.fill(arguments, True) + query.probe_stages, size, options)
             try:
-                documents = await cursor.to_list(most + 1)
+                documents = await cursor.whole(most + 1)
             finally:
                 self._discard(cursor)
         except (OperationFailure, DocumentTooLarge) as error:
@@ -168,32 +165,35 @@ class MongoDbSource(Source[MongoQuery]):
 
     async def _streamed(
         self, query: MongoQuery, arguments: Arguments, options: Document, end: float
-    ) -> AsyncGenerator[tuple[list[Document], MongoQuery], None]:
+    ) -> AsyncGenerator[tuple[Documents, MongoQuery], None]:
         size = _batch_size(query)
         first = int(min(_FIRST_DOCUMENTS, size, end + 1))
         # The probes cost no round trip of their own if the first batch proves to be the last.
         appended = query.probe_stages if query.rows < first or query.has_lists else []
+        collection = self._database[query.collection]
+        packs = end > size and _is_long_and_flat(query) and PackedCursor.suits(collection)
+        cursor = (PackedCursor if packs else Cursor)(collection)
         try:
-            cursor = await self._open(query, query.fill(arguments, True) + appended, options, first)
+            await cursor.open(query.fill(arguments, True) + appended, first, options)
         except DocumentTooLarge:
-            cursor = await self._open(query, query.fill(arguments, False) + appended, options, first)
+            await cursor.open(query.fill(arguments, False) + appended, first, options)
             query = query.distrusted()
-        ahead: asyncio.Task[list[Document]] | None = None
+        ahead: asyncio.Task[Documents] | None = None
         try:
-            documents = await cursor.to_list(first)
+            documents = await cursor.fetch(first)
             if not appended or len(documents) == first:
                 await self._probe(query, options)
             while documents:
                 if cursor.alive:
-                    cursor.batch_size(first := size if end > size else min(size, first * 4))
-                    ahead = asyncio.create_task(cursor.to_list(first)) if end > size else None
+                    first = size if end > size else min(size, first * 4)
+                    ahead = asyncio.create_task(cursor.fetch(first)) if end > size else None
                 yield documents, query
-                documents = await (ahead or cursor.to_list(first)) if ahead or cursor.alive else []
+                documents = await (ahead or cursor.fetch(first)) if ahead or cursor.alive else []
                 ahead = None
         finally:
             self._discard(cursor, ahead)
 
-    def _discard(self, cursor: AsyncCommandCursor[Document], ahead: asyncio.Task[Any] | None = None) -> None:
+    def _discard(self, cursor: Cursor, ahead: asyncio.Task[Any] | None = None) -> None:
         """Killing a cursor also stops the work on its next batch. The query need not wait for that."""
 
         async def close() -> None:
@@ -203,7 +203,7 @@ class MongoDbSource(Source[MongoQuery]):
             with suppress(PyMongoError):
                 await cursor.close()
 
-        if ahead or cursor.alive:
+        if ahead or cursor.needs_closing:
             self._aside(close())
 
     def _aside(self, work: Coroutine[Any, Any, None]) -> None:
@@ -218,6 +218,12 @@ class MongoDbSource(Source[MongoQuery]):
         await asyncio.gather(*self._closing)
         if self._connected is not None:
             await self._connected.client.close()
+
+
+def _is_long_and_flat(query: MongoQuery) -> bool:
+    if query.rows <= _FIRST_DOCUMENTS or query.has_lists or len(query.readers) > 1:
+        return False
+    return all(is_flat(at, x.type) for reader in query.readers[0] for x, at in reader.places.items())
 
 
 def _batch_size(query: MongoQuery) -> int:

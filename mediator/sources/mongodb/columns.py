@@ -12,10 +12,14 @@ from numpy.typing import NDArray
 
 from mediator.native.mongodb.paths import Step, Wildcard
 from mediator.native.mongodb.tables import Document, Place
-from mediator.sources.mongodb.terms import CODEC, KIND_OF, to_array
-from mediator.terms.types import Type
+from mediator.native.mongodb.values import Reading
+from mediator.sources.mongodb.packed import Packed
+from mediator.sources.mongodb.terms import CODEC, KIND_OF, spelt, to_array
+from mediator.terms.types import TERM, TEXT, Type
 
 Counts: TypeAlias = NDArray[np.int64]
+Documents: TypeAlias = list[Document] | Packed
+"""Packed only where every column `is_flat`."""
 
 _FEW_VALUES = 100
 _NONE = None.__class__
@@ -107,8 +111,27 @@ def _distinct(array: pa.Array, lengths: Counts) -> tuple[pa.Array, Counts]:
     return array.take(pa.array(places, mask=places < 0)), counts
 
 
-def read(documents: list[Document], place: Place, type: Type) -> Values:
+def is_flat(place: Place, type: Type) -> bool:
+    """Whether a `Packed` batch is likely to give the column."""
+    path = place.path
+    is_named = path.dotted and not any(name.isdigit() for name in path.names)
+    return bool(is_named) and place.identity is None and not place.sample.arrays and type in (TERM, TEXT)
+
+
+def _read_packed(documents: Packed, place: Place, type: Type) -> Values:
+    found = documents.column(place.path.names)
+    if found is None or (found.kind == "double" and place.reading is Reading.DECIMAL):
+        return read(documents.documents, place, type)
+    if found.kind is None:
+        return Values(found.values, frozenset())
+    texts = spelt(found.values, found.type, found.kind, type, place.reading, place.label)
+    return Values(texts, frozenset({found.kind}))
+
+
+def read(documents: Documents, place: Place, type: Type) -> Values:
     """Each document's distinct values, or a null if it has none."""
+    if isinstance(documents, Packed):
+        return _read_packed(documents, place, type)
     if place.identity is not None:
         return _identities(documents, place)
     if (values := _direct(documents, place.path.steps) if place.path.dotted else None) is None:

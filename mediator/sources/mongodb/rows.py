@@ -1,5 +1,6 @@
 """Documents become rows: arrays are unnested, and what the server could not decide is tested."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import reduce
@@ -17,7 +18,8 @@ from mediator.native.mongodb.tables import Document
 from mediator.plan import scalars as s
 from mediator.plan.parameters import Arguments
 from mediator.plan.scalars import Column, Op, Scalar
-from mediator.sources.mongodb.columns import Values, read
+from mediator.sources.mongodb.columns import Documents, Values, read
+from mediator.sources.mongodb.packed import Packed
 from mediator.sources.mongodb.terms import computed_array
 from mediator.sources.source import BATCH_ROWS, record_batch
 from mediator.terms.types import NUMERIC
@@ -55,14 +57,21 @@ def _passing(
     return reduce(pc.and_, (_computed(test, arrays, rows, arguments) for test in tests)).fill_null(False)
 
 
-def _is_decided(recheck: Recheck, values: Mapping[Column, Values], documents: list[Document]) -> bool:
+def _has_odd(documents: Documents) -> bool:
+    if not isinstance(documents, Packed):
+        return any(document[ODD] for document in documents)
+    flags = documents.column([ODD])
+    return flags is None or flags.kind != "bool" or bool(flags.values.true_count)
+
+
+def _is_decided(recheck: Recheck, values: Mapping[Column, Values], documents: Documents) -> bool:
     tested = s.args_of(recheck.condition, "bound")
     if tested and isinstance(tested[0], Column):
         return not values[tested[0]].array.null_count
     return (
         recheck.exact is not None
         and all(values[x].counts is None and values[x].kinds <= kinds for x, kinds in recheck.exact.items())
-        and not (recheck.flagged and any(document[ODD] for document in documents))
+        and not (recheck.flagged and _has_odd(documents))
     )
 
 
@@ -98,7 +107,7 @@ def _combinations(values: Mapping[Column, Values]) -> Iterator[tuple[dict[Column
 
 
 def _rows(
-    reader: Reader, documents: list[Document], known: dict[Any, Values], arguments: Arguments
+    reader: Reader, documents: Documents, known: dict[Any, Values], arguments: Arguments
 ) -> Iterator[pa.RecordBatch]:
     values: dict[Column, Values] = {}
     for column, place in reader.places.items():
@@ -124,12 +133,13 @@ def _rows(
         yield record_batch([_computed(output, arrays, rows, arguments) for output in reader.outputs])
 
 
-def batches(query: MongoQuery, documents: list[Document], arguments: Arguments) -> Iterator[pa.RecordBatch]:
-    parts = {0: documents}
+def batches(query: MongoQuery, documents: Documents, arguments: Arguments) -> Iterator[pa.RecordBatch]:
+    parts: Mapping[int, Documents] = {0: documents}
     if len(query.readers) > 1:
-        parts = {}
+        assert not isinstance(documents, Packed)
+        parts = by_part = defaultdict[int, list[Document]](list)
         for document in documents:
-            parts.setdefault(document[PART], []).append(document)
+            by_part[document[PART]].append(document)
     small: list[pa.RecordBatch] = []
     for number, own in parts.items():
         known: dict[Any, Values] = {}

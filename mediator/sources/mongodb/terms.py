@@ -125,16 +125,22 @@ def _of_one_class(
     values: Sequence[Any], own: type, type: Type, reading: Reading, label: str | None
 ) -> pa.Array:
     if own is ObjectId:
-        texts = pa.array([x and x.binary.hex() for x in values], pa.string())
+        array, stored = pa.array([x and x.binary.hex() for x in values], pa.string()), TEXT
     elif own not in _IN_ARROW or (own is float and reading is Reading.DECIMAL):
         return _one_by_one(values, type, reading, label)
     else:
-        texts = format_array(pa.array(values, _IN_ARROW[own].arrow), _IN_ARROW[own])
-        if own is datetime and reading is Reading.DAY:
-            texts = pc.utf8_slice_codeunits(texts, 0, 10)
-    return (
-        pc.binary_join_element_wise(label or DATATYPES[KIND_OF[own]], texts, " ") if type == TERM else texts
-    )
+        array, stored = pa.array(values, _IN_ARROW[own].arrow), _IN_ARROW[own]
+    return spelt(array, stored, KIND_OF[own], type, reading, label)
+
+
+def spelt(
+    values: pa.Array, stored: Type, kind: str, type: Type, reading: Reading, label: str | None
+) -> pa.Array:
+    """Values of one kind as a column of texts or terms. It is not for doubles that are read as decimals."""
+    texts, datatype = format_array(values, stored), DATATYPES[kind]
+    if kind == "date" and reading is Reading.DAY:
+        texts, datatype = pc.utf8_slice_codeunits(texts, 0, 10), xsd.DATE
+    return pc.binary_join_element_wise(label or datatype, texts, " ") if type == TERM else texts
 
 
 def to_array(
