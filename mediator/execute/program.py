@@ -63,7 +63,7 @@ class Stage:
                 yield solutions
             return
         if run.listed and isinstance(work, Leaf) and not run.relay and self._list:
-            few = await work.source.few_rows(work.query(), run.arguments)
+            few = await work.source.few_rows(work.query(), run.arguments, run.seconds())
             if few is not None:
                 for solutions in (self._list if isinstance(few, list) else self._assemble)(
                     few, run.arguments

@@ -38,14 +38,16 @@ class Run(NamedTuple):
     listed: bool = False
     """Whether the reader takes `Texts` in place of short arrays."""
 
+    def seconds(self) -> float | None:
+        return self.deadline and max(0.001, self.deadline - asyncio.get_running_loop().time())
+
     def fetch(self, leaf: Leaf, keys: Keys | None = None) -> Batches:
         """The fragment's rows, or at least those that have one of the keys as each such value."""
         arguments = self.arguments
         if keys:
             arguments = Arguments({**arguments, **{leaf.keys(value): found for value, found in keys.items()}})
         query = leaf.query(tuple(keys or ()))
-        seconds = self.deadline and max(0.001, self.deadline - asyncio.get_running_loop().time())
-        batches = leaf.source.run(query, arguments, seconds)
+        batches = leaf.source.run(query, arguments, self.seconds())
         if self.fallback and leaf.source.hands_back:
             batches = self.fallback(leaf, keys or {}, self._replace(arguments=arguments), batches)
         if self.relay:

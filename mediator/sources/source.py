@@ -61,7 +61,7 @@ class Source(ABC, Generic[Query]):
         """
 
     async def few_rows(
-        self, query: Query, arguments: Arguments
+        self, query: Query, arguments: Arguments, seconds: float | None
     ) -> list[Sequence[Any]] | pa.RecordBatch | None:
         """A quicker way to a short result: all its rows, as Python values if at most `MOST_LISTED`.
 

@@ -65,7 +65,9 @@ async def _verdict(engine, text, document, quads):
     expected = oracle(document, text)
     if isinstance(expected, Table) and len(expected.rows) > _LARGEST_ANSWER:
         return "skipped as too large", None
-    actual = await ask(engine, text, timeout=60, listed=len(text) % 2 == 0)
+    actual = await ask(engine, text, timeout=60)
+    if len(text) % 2:  # a source may take a quicker way once it has seen that the result is short
+        actual = await ask(engine, text, timeout=60, listed=True)
     if expected is not None and difference(actual, expected, order, normalise=_rounded) is None:
         return "equal to pyoxigraph", None
     picks = any(word in text for word in ("MIN(", "MAX(", "ORDER BY"))

@@ -24,9 +24,9 @@ async def mapped(folder, kind, table='rr:tableName "t"', columns="v", datatype="
         yield Asker(engine)
 
 
-async def terms(asker, query):
+async def terms(asker, query, **options):
     """Each row as its cells' texts, each with the end of its datatype."""
-    rows = (await ask(asker.engine, PROLOGUE + query)).rows
+    rows = (await ask(asker.engine, PROLOGUE + query, **options)).rows
     return [" ".join(f"{x.text}^{x.kind.rpartition('#')[2]}" if x else "-" for x in row) for row in rows]
 
 

@@ -3,8 +3,9 @@
 import asyncio
 import re
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Mapping, Sequence
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 import pyarrow as pa
 
@@ -19,7 +20,7 @@ from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.mysql import catalogue
 from mediator.sources.mysql.columns import Declaration, MySqlTable
 from mediator.sources.mysql.connecting import FAILURES, has_zoneless_timestamps
-from mediator.sources.mysql.decoding import from_rows
+from mediator.sources.mysql.decoding import as_values, from_rows
 from mediator.sources.mysql.inventory import read_inventory
 from mediator.sources.mysql.session import Session
 from mediator.sources.mysql.translator import MySqlQuery, MySqlTranslator
@@ -27,6 +28,7 @@ from mediator.sources.pool import Pool
 from mediator.sources.source import BATCH_ROWS
 from mediator.sources.sql.source import SqlSource
 from mediator.sources.sql.tables import ColumnTable, TableName
+from mediator.terms.columns import MOST_LISTED
 
 _FIRST_ROWS = 1024
 _STOP_SECONDS = 2
@@ -59,6 +61,7 @@ class MySqlSource(SqlSource):
         self._pool = Pool(
             config.connections, lambda: Session.open(config.url), Session.is_open, Session.close
         )
+        self._short: WeakSet[SqlQuery] = WeakSet()
         self._stopping: set[asyncio.Task[None]] = set()
 
     def _error(self, error: BaseException) -> MediatorError:
@@ -155,9 +158,35 @@ class MySqlSource(SqlSource):
             return query
         return _QUOTED.sub(lambda x: self._dialect.quote(x[1].replace('""', '"')) if x[1] else x[0], query)
 
+    async def few_rows(
+        self, query: SqlQuery, arguments: Arguments, seconds: float | None
+    ) -> list[Sequence[Any]] | pa.RecordBatch | None:
+        """Only for a query whose last result was short, since giving one up costs a connection."""
+        if query not in self._short:
+            return None
+        with suppress(UnsupportedError):
+            async with aclosing(self._chunks(query, arguments, seconds)) as chunks:
+                if len(rows := await anext(chunks, None) or ()) <= MOST_LISTED:
+                    return as_values(rows, query.types)
+                if len(rows) < _FIRST_ROWS:
+                    return from_rows(rows, query.types)
+        self._short.discard(query)
+        return None
+
     async def run(
         self, query: SqlQuery, arguments: Arguments, seconds: float | None
     ) -> AsyncGenerator[pa.RecordBatch, None]:
+        count = 0
+        async with aclosing(self._chunks(query, arguments, seconds)) as chunks:
+            async for rows in chunks:
+                count += len(rows)
+                yield from_rows(rows, query.types)
+        if count <= MOST_LISTED:
+            self._short.add(query)
+
+    async def _chunks(
+        self, query: SqlQuery, arguments: Arguments, seconds: float | None
+    ) -> AsyncGenerator[Sequence[Any], None]:
         assert isinstance(query, MySqlQuery)
         sql = query.with_literals(arguments)
 
@@ -175,7 +204,7 @@ class MySqlSource(SqlSource):
             asked = _FIRST_ROWS
             while len(rows) == asked:
                 session.pause()
-                yield from_rows(rows, query.types)
+                yield rows
                 session.resume()
                 rows = await session.fetch(asked := BATCH_ROWS)
             cut = await session.cut_short() if "CONCAT(" in query.text else ""
@@ -186,7 +215,7 @@ class MySqlSource(SqlSource):
         if cut:
             raise SourceError(self.config.name, cut)
         if rows:
-            yield from_rows(rows, query.types)
+            yield rows
 
     async def ping(self) -> None:
         await self._ask(lambda session: session.rows("SELECT 1"))

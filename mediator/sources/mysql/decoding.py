@@ -47,3 +47,12 @@ def _array(values: Sequence[Any], type: Type) -> pa.Array:
 
 def from_rows(rows: Sequence[Any], types: Sequence[Type]) -> pa.RecordBatch:
     return record_batch(list(map(_array, zip(*rows, strict=True), types)))
+
+
+def as_values(rows: Sequence[Any], types: Sequence[Type]) -> list[Sequence[Any]]:
+    parsed = [(place, type) for place, type in enumerate(types) if type.name in _PARSERS]
+    values = list(map(list, rows))
+    for row in values:
+        for place, type in parsed:
+            row[place] = _parsed(row[place], type)
+    return list(values)

@@ -79,12 +79,19 @@ class PostgreSqlSource(SqlSource):
             raise
         return connection
 
-    def _abandon(self, connection: Connection) -> None:
-        """Closing waits for the server to cancel the query, and until then the connection still counts."""
+    def _abandon(self, connection: Any) -> None:
+        """The connection still counts until the server has been told to cancel its query.
+
+        The driver's own `close` goes on reading, and fails if more of a COPY's rows arrive.
+        """
+        if not connection.is_closed():
+            connection._transport.pause_reading()
 
         async def close() -> None:
-            with suppress(*_FAILURES):
-                await connection.close(timeout=_CANCEL_SECONDS)
+            if not connection.is_closed():
+                sent = asyncio.get_running_loop().create_future()
+                connection._cancel_current_command(sent)
+                await asyncio.wait([sent], timeout=_CANCEL_SECONDS)
 
         task = asyncio.create_task(close())
         self._closing.add(task)
@@ -166,7 +173,7 @@ class PostgreSqlSource(SqlSource):
         return records
 
     async def few_rows(
-        self, query: SqlQuery, arguments: Arguments
+        self, query: SqlQuery, arguments: Arguments, seconds: float | None
     ) -> list[Sequence[Any]] | pa.RecordBatch | None:
         if not (records := await self._records(query, arguments)):
             return records

@@ -83,7 +83,9 @@ async def test_each_type_gives_its_terms(url, mapped, type):
     for table in TABLES:
         async with mapped(table=table, columns="id v", url=f"{url}?time_zone=+05:30") as ask:
             assert sorted(await terms(ask, VALUES)) == sorted(expected * 17)
-            assert sorted(await terms(ask, "SELECT DISTINCT ?v { ?s :v ?v }")) == sorted(set(expected))
+            for listed in (False, True):
+                distinct = await terms(ask, "SELECT DISTINCT ?v { ?s :v ?v }", listed=listed)
+                assert sorted(distinct) == sorted(set(expected))
             spelt = "SELECT DISTINCT ?t { ?s :v ?v BIND(CONCAT(STR(?v), '!') AS ?t) } ORDER BY ?t"
             assert await ask(spelt) == sorted({term.rpartition("^")[0] + "!" for term in expected})
             optional = await terms(ask, "SELECT DISTINCT ?w { ?s :id ?v OPTIONAL { ?s :v ?w } }")
@@ -210,3 +212,13 @@ async def test_a_quotient_in_a_view_is_the_one_that_it_shows(url, mapped):
     fill(url, "INT", [1])
     async with mapped(table='rr:sqlQuery "SELECT id, v / 3 AS v FROM t"') as ask:
         assert await ask("SELECT ?v (?v * 3 AS ?w) { ?s :v ?v FILTER(?v <= 0.3333) }") == ["0.3333 0.9999"]
+
+
+async def test_a_short_result_may_grow_long(url, mapped):
+    fill(url, "INT", ["7"])
+    async with mapped(columns="id v") as ask:
+        for _ in range(2):
+            assert await terms(ask, VALUES, listed=True) == ["7^integer"]
+        digits = "(" + " UNION ".join(f"SELECT {n} AS n" for n in range(1, 41)) + ")"
+        run(url, f"INSERT INTO t (id, v) SELECT 100 * a.n + b.n, 7 FROM {digits} a, {digits} b")
+        assert await terms(ask, VALUES, listed=True) == ["7^integer"] * 1601
