@@ -76,7 +76,7 @@ def converted(value: Value, kinds: frozenset[str]) -> Value:
     (kind,) = kinds
     # With no `onError`, a constant could fail while the pipeline is prepared, before any test.
     to = {"input": value.expression, "to": "long" if kind == "int" else kind, "onError": None}
-    return value.then({"$convert": to}, kinds)
+    return Value({"$convert": to}, kinds, value.nullable, was_exact=value.kinds <= INT | DECIMAL)
 
 
 def _parsed(value: Value, label: str, scope: Scope) -> Value:

@@ -48,6 +48,8 @@ class Value:
     """Whether it is a quotient, with too many digits for more arithmetic."""
     fixed: Fixed | None = None
     """The string itself, if it is a constant."""
+    was_exact: bool = False
+    """Whether it is the double of an integer or a decimal. It is then no NaN, which would be slow to test."""
 
     def then(self, expression: Any, kinds: frozenset[str]) -> "Value":
         """For an expression that is null where this one is."""
@@ -226,7 +228,7 @@ class Scope:
     def comparable(self, value: Value) -> Value:
         """Checks that the server's order of the values is SPARQL's."""
         if value.kinds <= NUMBERS:
-            if "double" in value.kinds:
+            if "double" in value.kinds and not value.was_exact:
                 self.assume(value, {"$gte": [value.expression, -math.inf]})
         elif len(value.kinds) > 1 or "binary" in value.kinds or (self._collated and value.kinds == STRING):
             raise UnsupportedError

@@ -76,11 +76,12 @@ class PackedCursor(Cursor):
         return True
 
     async def fetch(self, count: int) -> Documents:
-        self._ended |= not self._cursor.cursor_id
+        cursor_id = Int64(self._cursor.cursor_id or 0)
+        self._ended |= not cursor_id
         while not self._ended:
             reply = await self._collection.database.command(
                 {
-                    "getMore": Int64(self._cursor.cursor_id),
+                    "getMore": cursor_id,
                     "collection": self._collection.name,
                     "batchSize": count,
                 },

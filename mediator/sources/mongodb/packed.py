@@ -62,7 +62,7 @@ class Packed:
         self._data = data
         self._most = most
         self._first = 4 + len(_BATCH) + 4
-        self._end = self._first + _length(data, self._first - 4)[0] - 5
+        self._end: int = self._first + _length(data, self._first - 4)[0] - 5
         self._fields: dict[tuple[str, ...], dict[bytes, _Field]] = {}
         rest = data[self._end + 1 :]
         self.cursor_id: int = bson.decode(struct.pack("<i", 4 + len(rest)) + rest)["id"]
@@ -101,7 +101,7 @@ class Packed:
         numbers = np.arange(min(self._most, (end - at) // 8))
         gaps = 3 + np.searchsorted(_TENS, numbers, "right")
         (size,) = _length(data, at + 3)
-        even = at + gaps.cumsum() + numbers * size
+        even: Offsets = at + gaps.cumsum() + numbers * size
         if (self._at("<i4", even := even[even < end]) == size).all():
             return even
         starts = []

@@ -51,6 +51,13 @@ async def test_a_large_result_streams_and_an_abandoned_cursor_is_killed(tmp_path
         assert await ask(VALUES + " OFFSET 39999") == ["39999"]
 
 
+async def test_a_large_result_keeps_odd_values_wherever_they_are(tmp_path, url, db):
+    db.t.insert_many({"v": number} for number in range(20_000))
+    async with mapped(tmp_path, url, triples_map(v="v")) as ask:
+        db.t.insert_many({"v": value} for value in ("x", [-1, -2], None, {"a": 1}))
+        assert await ask(VALUES) == sorted([*map(str, range(20_000)), "x", "-1", "-2"])
+
+
 async def test_a_url_must_name_a_database(tmp_path, url):
     with pytest.raises(ConfigError, match=r"sources\.documents\.url: it must name a database"):
         async with mapped(tmp_path, url.rpartition("/")[0], triples_map(v="v")):
