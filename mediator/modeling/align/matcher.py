@@ -2,40 +2,57 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from mediator.modeling.align.combiner import Belief, shipped_rounds, weigh
+from mediator.modeling.align.evidence import Evidence, Report
 from mediator.modeling.align.model import Correspondence, Entity, keep_decisions
-from mediator.text.encoder import encode
-from mediator.text.names import label
-
-
-def candidates(left: Sequence[Entity], right: Sequence[Entity]) -> list[Correspondence]:
-    """Each entity's likeliest partners, with no choice made among them. The best come first."""
-    ours, theirs = (encode([label(entity.name) for entity in side]) for side in (left, right))
-    found = [
-        Correspondence(
-            a.iri,
-            b.iri,
-            max(0, min(1, 2.5 * float(u @ v) - 1.5)),
-            "similar names",
-            "proposed",
-            a.name,
-            b.name,
-        )
-        for a, u in zip(left, ours, strict=True)
-        for b, v in zip(right, theirs, strict=True)
-        if a.kind == b.kind and u @ v > 0.6
-    ]
-    return sorted(found, key=lambda link: -(link.confidence or 0))
+from mediator.modeling.align.reasons import reason
+from mediator.modeling.align.selection import Choice, select
 
 
 def match(
-    left: Sequence[Entity], right: Sequence[Entity], earlier: Sequence[Correspondence] = ()
+    left: Sequence[Entity],
+    right: Sequence[Entity],
+    earlier: Sequence[Correspondence] = (),
+    report: Report = id,
 ) -> list[Correspondence]:
-    """A near one-to-one alignment. The decisions among the `earlier` links stand."""
-    from dataclasses import replace
+    """A near one-to-one alignment, and proposals. Decisions among the `earlier` links stand, and are evidence."""
+    belief = _belief(left, right, earlier, report)
+    return keep_decisions(chosen(belief) if belief else (), earlier)
 
-    found, taken = [], set[str]()
-    for link in candidates(left, right):
-        if taken.isdisjoint(link.pair):
-            taken |= link.pair
-            found.append(replace(link, status="matched" if (link.confidence or 0) >= 0.5 else "proposed"))
-    return keep_decisions(found, earlier)
+
+def candidates(left: Sequence[Entity], right: Sequence[Entity]) -> list[Correspondence]:
+    """Each entity's likeliest partners as proposals, with no choice made among them. The best come first."""
+    if not (belief := _belief(left, right, (), id)):
+        return []
+    return _links(
+        belief, [Choice(place, False) for place in np.argsort(-belief.scores, kind="stable").tolist()]
+    )
+
+
+def chosen(belief: Belief) -> list[Correspondence]:
+    return _links(belief, list(select(belief.evidence, belief.confidences)))
+
+
+def _belief(
+    left: Sequence[Entity], right: Sequence[Entity], earlier: Sequence[Correspondence], report: Report
+) -> Belief | None:
+    if {entity.kind for entity in left}.isdisjoint(entity.kind for entity in right):
+        return None
+    evidence = Evidence(left, right, earlier, report)
+    report("weighing the evidence")
+    return weigh(evidence, shipped_rounds())
+
+
+def _links(belief: Belief, choices: list[Choice]) -> list[Correspondence]:
+    evidence, confidences, features = belief.evidence, belief.confidences, belief.features
+    catalogue, links = evidence.catalogue, []
+    for place, holds, objection in choices:
+        left, right = (catalogue.entities[side[place]] for side in evidence.pairs)
+        if left.iri != right.iri:
+            ours, theirs = (catalogue.labels[side[place]] for side in evidence.closest_labels)
+            why = reason({name: values[place] for name, values in features.items()}, ours, theirs, objection)
+            confidence, status = float(confidences[place]), "matched" if holds else "proposed"
+            links.append(Correspondence(left.iri, right.iri, confidence, why, status, left.name, right.name))
+    return links

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
+from mediator.terms.vocabulary import OWL
+
 Kind: TypeAlias = Literal["class", "relation", "attribute"]
 """A relation leads to an instance of a class, an attribute to a literal."""
 
@@ -52,6 +54,10 @@ class Correspondence:
     @property
     def pair(self) -> frozenset[str]:
         return frozenset((self.subject, self.object))
+
+    @property
+    def is_equivalence(self) -> bool:
+        return self.predicate in (EXACT_MATCH, OWL + "equivalentClass", OWL + "equivalentProperty")
 
     @property
     def holds(self) -> bool:
