@@ -36,7 +36,7 @@ class Value:
     end: int
     kind: Literal["text", "number", "date", "time", "boolean"]
     text: str
-    """As stored or typed; or digits, `true`, 09:30:00, 2024, 2024-03, 2024-03-09 or two days with a slash."""
+    """As stored or typed; or digits, `true`, or ISO 8601: 09:30:00, 2024-03, --03, two days with a slash."""
     attribute: Attribute | None = None
     """Where it is stored. None for what only the question has: a number, a date, quoted or unknown text."""
     terms: tuple[Term, ...] = field(default=(), compare=False)

@@ -1,5 +1,6 @@
 """A query graph in plain words, so that users can see how they were understood."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -27,7 +28,9 @@ from nl_frontend.languages import Language
 from nl_frontend.languages.language import ENGLISH, english
 from nl_frontend.links import Value
 from nl_frontend.schema import Item
+from nl_frontend.words import word_lists
 
+_DAY = re.compile(r"[0-9]+-[0-9]+-[0-9]+(?![0-9/])")
 _SIGNS = {"+": "plus", "-": "minus", "*": "times", "/": "divided"}
 _OPERATORS = {"=": "equal", "!=": "unequal", "<": "less", "<=": "at_most", ">": "more", ">=": "at_least"}
 _IN_TIME = {"<": "before", "<=": "until", ">": "after", ">=": "since"}
@@ -134,6 +137,8 @@ class Reading:
         if value.kind == "date" and "/" in value.text:
             first, _, last = value.text.partition("/")
             return self._say("period", first=first, last=last)
+        if value.kind == "date" and value.text.startswith("--"):
+            return self._language.name(word_lists()["months"][int(value.text[2:]) - 1]).title()
         if value.kind == "boolean" and value.text in ("true", "false"):
             return self._say(value.text)
         if value.kind != "text":
@@ -186,7 +191,7 @@ def _operator(comparison: Comparison) -> str:
     left, operator, right = comparison.left, comparison.operator, comparison.right
     keys = dict(_OPERATORS)
     if isinstance(left, Field) and left.attribute.kind in ("date", "time"):
-        is_period = left.attribute.kind == "date" and isinstance(right, Value) and right.text.count("-") != 2
+        is_period = left.attribute.kind == "date" and isinstance(right, Value) and not _DAY.match(right.text)
         keys |= _IN_TIME | (_IN_PERIOD if is_period else {})
     elif isinstance(right, Value) and right.match == "part" and not right.terms:
         keys |= _IN_PART

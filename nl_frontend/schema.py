@@ -49,6 +49,8 @@ class Attribute:
     """Whether a member may have several."""
     naming: bool = field(default=False, compare=False)
     """Whether people call the members by it."""
+    layout: str = field(default="", compare=False)
+    """For dates in text that does not sort as they do: `ymd`, `mdy` or `dmy`."""
     prefix: str = field(default="", compare=False)
     """If set, this is no property: it is the key that follows this prefix in a member's IRI."""
 

@@ -13,7 +13,7 @@ from mediator.terms.term import IRI, Term, iri, literal
 from nl_frontend.construct.spelling import Spelling
 from nl_frontend.form import Operator
 from nl_frontend.index import Index
-from nl_frontend.index.kinds import kind_of
+from nl_frontend.index.kinds import DATE_PARTS, kind_of
 from nl_frontend.links import Value
 from nl_frontend.schema import Attribute, Kind
 from nl_frontend.words import folded, spellings, word_lists
@@ -46,13 +46,33 @@ class Constants:
         stored = f"STR({operand.text})" if operand.datatype not in ("", xsd.STRING, IRI) else operand.text
         return f"{self._spelling.name(xsd.DECIMAL)}({stored})"
 
-    def comparable(self, operand: Operand) -> str:
-        return self.number(operand) if operand.kind == "number" else operand.text
+    def typed(self, operand: Operand, number: bool = False) -> Operand:
+        """In the datatype in which it compares and sorts as it should."""
+        if number or operand.kind == "number":
+            cast = self.number(operand)
+            return operand if cast == operand.text else Operand(cast)
+        if operand.attribute and operand.attribute.layout:
+            return Operand(self._day(operand), "date", xsd.DATE)
+        return operand
 
-    def day(self, operand: Operand) -> str:
+    def comparable(self, operand: Operand) -> str:
+        return self.typed(operand).text
+
+    def days_between(self, last: Operand, first: Operand) -> str:
+        """Their difference is a duration such as P12D or PT0S."""
+        duration = f"STR({self._day(last)} - {self._day(first)})"
+        return f'{self._spelling.name(xsd.INTEGER)}(REPLACE({duration}, "[PDTS]", ""))'
+
+    def _day(self, operand: Operand) -> str:
         if operand.datatype == xsd.DATE:
             return operand.text
-        return f"{self._spelling.name(xsd.DATE)}(SUBSTR(STR({operand.text}), 1, 10))"
+        text = f"SUBSTR({_string(operand)}, 1, 10)"
+        if layout := operand.attribute and operand.attribute.layout:
+            padded = "${}-0${}-0${}".format(*(layout.index(part) + 1 for part in "ymd"))
+            text = (
+                f'REPLACE(REPLACE({_string(operand)}, "{DATE_PARTS}", "{padded}"), "-0([0-9][0-9])", "-$1")'
+            )
+        return f"{self._spelling.name(xsd.DATE)}({text})"
 
     def terms(self, attribute: Attribute | None, value: Value) -> Sequence[Term]:
         """How the attribute stores the value, where equality is that of terms."""
@@ -60,6 +80,11 @@ class Constants:
             return ()
         if attribute.prefix:
             return [iri(attribute.prefix + encode(value.text))]
+        if attribute.kind == "number" and attribute.datatype == xsd.STRING and value.text.isdecimal():
+            # As text, since a cast would keep the source from its index.
+            held = self._index.stored.get(attribute)
+            texts = [value.text + ending for ending in ("", ".0", ".00")]
+            return [literal(text) for text in texts if held is None or text in held]
         if attribute.kind != "text":
             return ()
         if value.attribute == attribute and value.terms:
@@ -111,6 +136,12 @@ class Constants:
 
     def _dated(self, operand: Operand, operator: Operator, text: str) -> str:
         """A period is all its moments: `after 2020` starts in 2021."""
+        layout = operand.attribute.layout if operand.attribute else ""
+        if layout and (typed := re.match(DATE_PARTS, text)) and len(typed[layout.index("y") + 1]) == 4:
+            text = "-".join(typed[layout.index(part) + 1] for part in "ymd")
+        if text.startswith("--"):
+            return f"MONTH({self._day(operand)}) {operator} {int(text[2:])}"
+        operand = self.typed(operand)
         stored = operand.text if kind_of(operand.datatype) == "date" else _string(operand)
         start, end = (self._moment(operand.datatype, moment) for moment in _period(text))
         if operator == "=":

@@ -9,6 +9,7 @@ from nl_frontend.construct.spelling import Spelling, block
 from nl_frontend.form import Aggregate, Arithmetic, Expression, Field, Node, Select
 from nl_frontend.index import Index
 
+_UNBOUND = "1/0"
 _LARGEST = str(10**18)
 _EXTREMES = {
     xsd.DATE: ("0001-01-01", "9999-12-31"),
@@ -61,7 +62,7 @@ class Pattern:
         """Nor are those where it has no value, as text that spells no number has not."""
         self.require(expression)
         if not self._is_certain(expression, number):
-            self.filters.append(f"isNumeric({self._constants.number(self.operand(expression))})")
+            self.filters.append(f"isLiteral({self._constants.typed(self.operand(expression), number).text})")
         self._certain.add(expression)
 
     def is_optional(self, expression: Expression) -> bool:
@@ -80,8 +81,7 @@ class Pattern:
             case Arithmetic(sign, left, right):
                 ours, theirs = self.operand(left), self.operand(right)
                 if sign == "-" and ours.kind == theirs.kind == "date":
-                    day = self._spelling.term(Term(xsd.XSD + "dayTimeDuration", "P1D"))
-                    return Operand(f"(({self._constants.day(ours)} - {self._constants.day(theirs)}) / {day})")
+                    return Operand(self._constants.days_between(ours, theirs), datatype=xsd.INTEGER)
                 return Operand(f"({self._constants.number(ours)} {sign} {self._constants.number(theirs)})")
         return self._aggregate(expression)
 
@@ -118,7 +118,7 @@ class Pattern:
             return False
         operands = map(self.operand, fields_in(expression))
         number |= isinstance(expression, Arithmetic)
-        return all(x.text == self._constants.number(x) for x in operands if number or x.kind == "number")
+        return all(x == self._constants.typed(x, number) for x in operands)
 
     def _aggregate(self, aggregate: Aggregate) -> Operand:
         """SPARQL's aggregates fail at an unbound value, which must be skipped, and AVG of nothing is 0."""
@@ -127,24 +127,22 @@ class Pattern:
         if function == "COUNT":
             return Operand(f"COUNT({distinct}{operand.text})")
         number = function in ("SUM", "AVG") or operand.kind == "number"
-        value = self._constants.number(operand) if number else operand.text
-        shape = operand._replace(attribute=None) if value == operand.text else Operand(value)
-        text = f"{function}({distinct}{value})"
-        if not self.is_optional(aggregate.of) and self._is_certain(aggregate.of, number):
-            if function != "AVG" or self._select.groups or not self._select.where:
-                return shape._replace(text=text)
+        shape = self._constants.typed(operand, number)._replace(attribute=None)
+        value = shape.text
+        certain = not self.is_optional(aggregate.of) and self._is_certain(aggregate.of, number)
+        may_be_empty = self._select.where and not self._select.groups
+        if certain and not (function == "AVG" and may_be_empty):
+            text = f"{function}({distinct}{value})"
         elif function in ("SUM", "AVG"):
-            total = f"SUM({distinct}COALESCE({value}, 0))"
-            return shape._replace(
-                text=total if function == "SUM" else f"({total} / COUNT({distinct}{value}))"
-            )
+            text = f"SUM({distinct}{value if certain else f'COALESCE({value}, 0)'})"
+            text = text if function == "SUM" else f"({text} / COUNT({distinct}{value}))"
         else:
             datatype = (
                 shape.datatype if shape.datatype in _EXTREMES else xsd.DECIMAL if number else xsd.STRING
             )
             extreme = self._spelling.term(Term(datatype, _EXTREMES[datatype][function == "MIN"]))
-            text = f"{function}(COALESCE({value}, {extreme}))"
-        return shape._replace(text=f"IF(COUNT({value}) > 0, {text}, {self._spelling.variable('none')})")
+            text = f"IF(COUNT({value}) > 0, {function}(COALESCE({value}, {extreme})), {_UNBOUND})"
+        return shape._replace(text=text)
 
 
 def _label(node: Node) -> str:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from mediator.execute.outline import ClassOutline, Outline, PropertyOutline
 from mediator.mapping.ontology import Role
 from mediator.terms.term import BLANK, IRI
-from mediator.terms.vocabulary import RDF_TYPE
+from mediator.terms.vocabulary import RDF_TYPE, STRING
 from mediator.text.english import stem
-from nl_frontend.index.kinds import meaning
+from nl_frontend.index.kinds import date_layout, meaning
 from nl_frontend.index.labels import Labels
 from nl_frontend.index.reading import Column
 from nl_frontend.schema import Attribute, Class, Relation
@@ -69,15 +69,17 @@ class Structure:
 
     def _attribute(self, each: PropertyOutline, column: Column) -> Attribute:
         datatypes = each.kinds or {term.kind for term in column.terms}
+        kind = meaning(each.kinds, column.terms, self._outline.ranges.get(each.iri, ""))
         return Attribute(
             self.classes[each.subject],
             each.iri,
             self._labels_of(each),
-            meaning(each.kinds, column.terms, self._outline.ranges.get(each.iri, "")),
+            kind,
             next(iter(datatypes)) if len(datatypes) == 1 else "",
             each.unique,
             each.optional,
             each.many,
+            layout=date_layout(column.terms) if kind == "date" and STRING in datatypes else "",
         )
 
     def _implicit(self, cls: Class, attributes: list[Attribute]) -> Iterator[Attribute]:

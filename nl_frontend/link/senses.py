@@ -64,7 +64,7 @@ def _synonyms() -> dict[Stems, list[Stems]]:
 
 def paraphrases(words: Sequence[Word]) -> list[Stems]:
     """Synonyms of the whole phrase."""
-    if len(words) > _LONGEST_SYNONYM or (len(words) == 1 and words[0].text == "us"):
+    if len(words) > _LONGEST_SYNONYM:
         return []
     return _synonyms().get(tuple(word.stem for word in words), [])
 
@@ -72,7 +72,8 @@ def paraphrases(words: Sequence[Word]) -> list[Stems]:
 class Stock:
     """The words that labels or values are made of."""
 
-    def __init__(self, words: Iterable[str]) -> None:
+    def __init__(self, words: Iterable[str], abbreviations: Iterable[str] = ()) -> None:
+        self._abbreviations = set(abbreviations)
         self._stems: set[str] = set()
         self._by_initial: dict[str, list[str]] = defaultdict(list)
         self._by_start: dict[str, set[str]] = defaultdict(set)
@@ -87,6 +88,8 @@ class Stock:
         if word.stem not in self._stems and token.kind in ("word", "quoted") and word.text.isalpha():
             found |= dict.fromkeys(self._related(word.stem), _RELATED)
             found |= dict.fromkeys(self._respellings(word.text), _MISSPELT)
+        starts = (word.text[:size] for size in range(3, len(word.text) - 1))
+        found |= {stem(start): _RELATED for start in starts if start in self._abbreviations}
         found |= {stem(sense): _TRANSLATION for sense in token.senses}
         found[word.stem] = SAME
         return {root: sense for root, sense in found.items() if root in self._stems}

@@ -1,8 +1,10 @@
 """Links words to the values that the index holds."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, pairwise, product
 from typing import NamedTuple
 
 from mediator.terms.term import IRI, Term
@@ -14,10 +16,14 @@ from nl_frontend.links import Match, Value
 from nl_frontend.schema import Attribute
 from nl_frontend.words import folded, words_of
 
+_ABBREVIATION = re.compile(r"\b([A-Z][a-z]{2,6})\.(?!\w)")
 _LONGEST = 20
 """In words."""
 _MOST_SEARCHED = 2000
 _MOST_PARTS = 6
+_MOST_READINGS = 32
+_INITIALS = "."
+"""Starts a key that is a value's initials, as no stem can."""
 
 
 class _Entry(NamedTuple):
@@ -45,13 +51,19 @@ class ValueMatcher:
         for attribute in index.schema.attributes:
             for code, labels in codes.get(attribute.iri, {}).items():
                 self._add(attribute, code, index.stored.get(attribute, {}).get(folded(code), ()), labels)
-        self._stock = Stock(word for entries in self._whole.values() for x in entries for word in x.words)
+        entries = [entry for entries in self._whole.values() for entry in entries]
+        self._stock = Stock(
+            (word for entry in entries for word in entry.words),
+            (word.lower() for x in entries if "." in x.text for word in _ABBREVIATION.findall(x.text)),
+        )
 
     def _add(self, attribute: Attribute, text: str, terms: tuple[Term, ...], names: Sequence[str]) -> None:
         for words in dict.fromkeys(map(words_of, names)):
             entry = _Entry(attribute, text, terms, words, stems_of(words))
             self._whole[entry.stems].append(entry)
             if len(words) > 1 and attribute.kind == "text":
+                if len(words) < 5 and text.istitle() and not attribute.naming:
+                    self._whole[_INITIALS, "".join(word[0] for word in words)].append(entry)
                 for root in set(entry.stems):
                     self._containing[root].append(entry)
 
@@ -59,22 +71,30 @@ class ValueMatcher:
         words = words_of(str(text))
         return any(entry.words == words for entry in self._whole.get(stems_of(words), ()))
 
-    def whole(self, words: Sequence[Word], tokens: Sequence[Token], question: str) -> Iterator[Value]:
+    def whole(self, words: Sequence[Word], tokens: Sequence[Token], question: str) -> list[Value]:
         senses = [self._stock.senses(word, tokens[word.token]) for word in words]
-        for start, end in _spans(words):
+
+        def at(start: int, end: int) -> Iterator[Value]:
             span = words[start:end]
-            first, last = span[0].token, span[-1].token + 1
-            own = tuple(word.stem for word in span)
-            keys = dict.fromkeys(paraphrases(span), SYNONYM)
-            for place in range(end - start):
-                for root, sense in senses[start + place].items():
-                    keys[*own[:place], root, *own[place + 1 :]] = sense
-            if 1 < len(span) < 4:
-                keys[stems_of(["".join(word.text for word in span)])] = Sense(0.85, "spelling")
-            keys[own] = SAME
-            for key, sense in keys.items():
-                entries = self._whole.get(key, ())
-                yield from _closest(entries, sense, span, tokens[first:last], question)
+            typed = tokens[span[0].token : span[-1].token + 1]
+            for key, sense in _keys(span, senses[start:end], typed).items():
+                yield from _closest(self._whole.get(key, ()), sense, span, typed, question)
+
+        edges = [0, *(i for i in range(1, len(words)) if words[i].token != words[i - 1].token), len(words)]
+        values = [
+            x for start in edges for end in edges if 0 < end - start <= _LONGEST for x in at(start, end)
+        ]
+        matched = {place for value in values for place in range(value.start, value.end)}
+        for start, end in pairwise(edges):
+            if not 1 < end - start <= _LONGEST or words[start].token in matched:
+                continue
+            # A quoted name may be two values, and `all-female` holds one.
+            quoted = tokens[words[start].token].kind == "quoted"
+            for cut in range(start + 1, end):
+                halves = [[x for x in at(*half) if x.match == "exact"] for half in ((start, cut), (cut, end))]
+                if all(halves) or not (quoted or any(word.text.isdecimal() for word in words[start:end])):
+                    values += (replace(x, score=0.85) for half in halves for x in half)
+        return values
 
     def parts(self, words: Sequence[Word], tokens: Sequence[Token], start: int) -> list[Value]:
         """For each attribute, the longest run from `start` that is within its values."""
@@ -97,10 +117,19 @@ class ValueMatcher:
         return sorted(values, key=lambda value: (-value.end, -value.score))[:_MOST_PARTS]
 
 
-def _spans(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
-    """Those that split no token."""
-    edges = [0, *(i for i in range(1, len(words)) if words[i].token != words[i - 1].token), len(words)]
-    return ((start, end) for start in edges for end in edges if 0 < end - start <= _LONGEST)
+def _keys(
+    span: Sequence[Word], senses: Sequence[Mapping[str, Sense]], tokens: Sequence[Token]
+) -> dict[Stems, Sense]:
+    """The stems of the values that some words may stand for."""
+    keys = dict.fromkeys(paraphrases(span), SYNONYM)
+    for choice in islice(product(*(each.items() for each in senses)), _MOST_READINGS):
+        keys[tuple(root for root, _ in choice)] = min(sense for _, sense in choice)
+    if 1 < len(span) < 4:
+        keys[stems_of(["".join(word.text for word in span)])] = Sense(0.85, "spelling")
+    if len(span) == 1 and tokens[0].typed.isupper():
+        keys[_INITIALS, span[0].text] = SYNONYM
+    keys[tuple(word.stem for word in span)] = SAME
+    return keys
 
 
 def _closest(
@@ -115,7 +144,10 @@ def _closest(
     best: dict[Attribute, tuple[tuple[float, int], Value]] = {}
     for entry in entries:
         # `in` and `a` are codes only where they are typed as the codes are stored.
-        if plain and not (tokens[0].start and entry.text in around and not entry.text.islower()):
+        capitals = len(tokens[0].typed) > 1 and tokens[0].typed.isupper() and not question.isupper()
+        if plain and not (
+            capitals or (tokens[0].start and entry.text in around and not entry.text.islower())
+        ):
             continue
         match: Match = sense.match
         score = round(0.9 * sense.score, 3)

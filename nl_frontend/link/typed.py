@@ -26,11 +26,27 @@ def literals(tokens: Sequence[Token], question: str) -> Iterator[Value]:
             until = time.end()
             yield Value(place, sum(x.start < until for x in tokens), "time", _clock(time))
         elif isinstance(token.value, Period):
-            yield Value(place, place + 1, "date", period_text(token.value))
+            time = _TIME.match(question, token.end + 1)
+            if time and time[2] and token.value.first == token.value.last:
+                until = time.end()
+                yield Value(
+                    place, sum(x.start < until for x in tokens), "date", f"{token.value.first} {_clock(time)}"
+                )
+            else:
+                yield Value(place, place + 1, "date", period_text(token.value))
+        elif token.kind != "quoted" and place and (month := _month(token)):
+            yield Value(place, place + 1, "date", f"--{month:02}", score=0.7)
         elif isinstance(token.value, Decimal):
             yield Value(place, place + 1, "number", f"{token.value:f}")
         elif token.kind == "quoted":
             yield Value(place, place + 1, "text", token.text, quoted=True)
+
+
+def _month(token: Token) -> int:
+    """Its number, for a month with no year. `may` is one only with a capital."""
+    months = word_lists()["months"]
+    is_month = token.text.lower() in months and (token.kind == "word" or token.typed.istitle())
+    return months.index(token.text.lower()) + 1 if is_month else 0
 
 
 def _clock(time: re.Match[str]) -> str:
