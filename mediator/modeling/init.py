@@ -100,7 +100,7 @@ def _mapper(request: Request) -> "OntologyMapper | None":
         return None
     from mediator.modeling.onto import OntologyMapper  # which loads the sentence encoder
 
-    return OntologyMapper([request.project.folder.resolve() / name for name in request.state.ontology])
+    return OntologyMapper([(request.project.folder / name).resolve() for name in request.state.ontology])
 
 
 def _write(

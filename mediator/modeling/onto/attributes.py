@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from mediator.mapping.ontology import Role
-from mediator.modeling.onto.choice import Option
-from mediator.modeling.onto.target import COMMENT, LABEL, UNSTATED
+from mediator.modeling.onto.choice import DOUBTFUL, Option
+from mediator.modeling.onto.target import COMMENT, LABEL, NARROWER, RELATED, SAME, UNSTATED
 from mediator.modeling.onto.things import Study, Thing
 from mediator.sources.inventory import Attribute
 from mediator.sparql.functions.values import value_of
 from mediator.terms import vocabulary as xsd
 from mediator.terms.term import Term
-from mediator.text.names import label
 
 _TEXTS = (xsd.STRING, xsd.XSD + "anyURI")
 _MOMENTS = {xsd.DATE, xsd.DATE_TIME, xsd.XSD + "dateTimeStamp"}
@@ -64,17 +63,22 @@ def _options(study: Study, thing: Thing) -> Iterator[Option[tuple[Thing, Attribu
         concept = study.vocabulary.attributes[attribute]
         wanted = study.chooser.wanted(concept.iri, "attribute")
         is_open = owner.known_classes and attribute in (thing.unlinked if owner is thing else thing.payload)
+        is_open = is_open and not (thing.same and attribute in thing.key)
         texts = _texts(study, thing, attribute, owner)
         for name in (*wanted, *(study.wording.nearest(texts, target.attributes) if is_open else ())):
             fit = target.fit(owner.known_classes, Role(name))
             if not fit and name not in wanted:
                 continue
+            if fit == NARROWER and attribute.values and None not in attribute.values:
+                fit = RELATED  # it would make each row one of the subclass
             if name in (LABEL, COMMENT):
                 fit = 0.8 * (attribute.datatype == xsd.STRING)
             if fit <= UNSTATED and not thing.classes:  # it may well be about something else
                 fit *= 0.7
             score = study.wording.likeness(texts, name, implied) * fit**0.7
             score *= _datatype_fit(attribute, target.datatype(name))
+            if fit == SAME and attribute.datatype == target.datatype(name) and attribute.datatype in _MOMENTS:
+                score = max(score, DOUBTFUL)  # a class has few dates, whatever they are called
             reason = "similar names" + "; the domain suits the table" * (fit > UNSTATED)
             place, claim = f"{thing.relation.name}.{attribute.name}", (thing, name)
             meaning = min(target.twins(Role(name)))
@@ -82,12 +86,7 @@ def _options(study: Study, thing: Thing) -> Iterator[Option[tuple[Thing, Attribu
 
 
 def _texts(study: Study, thing: Thing, attribute: Attribute, owner: Thing) -> list[str]:
-    text = study.label(attribute)
-    if owner is not thing:
-        is_the_point = not thing.key or attribute in thing.key
-        return [thing.name, f"{thing.name} {text}", *[text] * is_the_point]
-    last = attribute.name.rpartition(".")[2]  # of a path into documents
-    texts = [text, text.removeprefix(f"{thing.name} ")]
-    if last != attribute.name:
-        texts.append(label(last))
-    return list(dict.fromkeys(texts))
+    if owner is thing:
+        return study.texts(thing, attribute)
+    text, is_the_point = study.label(attribute), not thing.key or attribute in thing.key
+    return [thing.name, f"{thing.name} {text}", *[text] * is_the_point]

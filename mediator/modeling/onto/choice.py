@@ -9,8 +9,9 @@ from urllib.parse import unquote
 from mediator.modeling.align.model import EXACT_MATCH, Correspondence, Entity, Kind, Status
 
 SURE = 0.7
-_DOUBTFUL = 0.42
-_LEAD = 0.05  # over the next best
+DOUBTFUL = 0.42
+_EXACT = 0.97
+_LEAD, _SLIGHT_LEAD = 0.05, 0.015  # over the next best
 _MOST_PROPOSALS = 3
 
 _Use = TypeVar("_Use")
@@ -80,15 +81,18 @@ class Chooser:
 
         claims: dict[Hashable, float] = {option.claim: 1.0 for option in chosen}
         for sole in (None, by_elimination):
-            for subject in list(waiting):
-                if winner := _winner(_open(waiting[subject], claims), sole):
-                    claims.setdefault(winner.claim, winner.score)
-                    chosen.append(winner)
-                    self._record(winner, "matched")
-                    del waiting[subject]
+            before = None
+            while before != len(waiting):  # each choice may take a rival from another subject
+                before = len(waiting)
+                for subject in list(waiting):
+                    if winner := _winner(_open(waiting[subject], claims), sole):
+                        claims.setdefault(winner.claim, winner.score)
+                        chosen.append(winner)
+                        self._record(winner, "matched")
+                        del waiting[subject]
         for rest in waiting.values():
-            for option in _open(rest, claims)[:_MOST_PROPOSALS]:
-                if option.score >= _DOUBTFUL:
+            for option in (likeliest := _open(rest, claims)[:_MOST_PROPOSALS]):
+                if option.score >= max(DOUBTFUL, likeliest[0].score - 2 * _LEAD):
                     self._record(option, "proposed")
         return chosen
 
@@ -126,5 +130,5 @@ def _winner(options: list[Option[_Use]], sole: Callable[[Option[_Use]], bool] | 
         return None
     first, *others = options
     lead = first.score - (others[0].score if others else 0)
-    is_sure = first.score >= SURE and lead >= _LEAD
-    return first if is_sure or (sole and sole(first) and lead >= _LEAD / 2) else None
+    is_sure = first.score >= SURE and lead >= (_SLIGHT_LEAD if first.score > _EXACT else _LEAD)
+    return first if is_sure or (sole and sole(first) and lead >= _SLIGHT_LEAD) else None

@@ -12,12 +12,13 @@ from mediator.modeling.onto.wording import words
 _BY_CONTENT = 0.72  # what columns and links alone can give, if there are enough and all agree
 _ENOUGH = 3
 _BY_PARENT = 0.3
+_STRAY = 0.95  # a class that is only declared gives way to a namesake with a place in the ontology
 
 
 def choose_classes(study: Study, things: Sequence[Thing]) -> None:
     among = study.target.classes
     named = {
-        thing: {cls: _by_name(study, thing, cls) for cls in study.wording.nearest([thing.name], among)}
+        thing: {cls: _by_name(study, thing, cls) for cls in study.wording.nearest(thing.names, among)}
         for thing in things
     }
     likely = {thing: thing.classes for thing in study.things}
@@ -31,7 +32,7 @@ def choose_classes(study: Study, things: Sequence[Thing]) -> None:
 
 def _by_name(study: Study, thing: Thing, cls: str) -> float:
     """A patient note is no patient, nor is a patient one, so the last words have to agree."""
-    likeness = study.wording.likeness([thing.name], cls)
+    likeness = study.wording.likeness(thing.names, cls)
     heads = [words(name.partition(" of ")[0])[-1] for name in study.wording.names[cls]]
     own = words(thing.name.partition(" of ")[0])[-1]
     agree = likeness > 0.9 or any(study.wording.word_likeness(own, head) > 0.5 for head in heads)
@@ -56,6 +57,7 @@ def _options(
         if any(cls != parent and target.is_under(cls, parent) for parent in above):
             score += (1 - score) * _BY_PARENT
             reasons.append("its key refers to a table of a wider class")
+        score *= 1.0 if target.is_used(cls) else _STRAY
         claim = thing.relation.source, cls
         yield Option(thing.iri, thing.relation.name, cls, score, "; ".join(reasons), thing, claim=claim)
 
@@ -63,7 +65,7 @@ def _options(
 def _column_clues(study: Study, thing: Thing) -> Iterator[list[Role]]:
     """For each column, the properties with a stated domain that its name suggests."""
     for attribute in thing.payload:
-        texts = [study.label(attribute)]
+        texts = study.texts(thing, attribute)
         nearest = study.wording.nearest(texts, study.target.attributes)
         roles = (Role(name) for name in nearest if study.wording.likeness(texts, name) >= SURE)
         yield [role for role in roles if study.target.ends(role)]

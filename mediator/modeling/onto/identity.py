@@ -1,10 +1,11 @@
 """Finds the tables that describe the same individuals as a table of a wider class, and so share its IRIs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 from mediator.modeling.bootstrap.reading import Reader
+from mediator.modeling.bootstrap.words import name_of
 from mediator.modeling.onto.choice import Option
-from mediator.modeling.onto.target import NARROWER
+from mediator.modeling.onto.target import NARROWER, RELATED
 from mediator.modeling.onto.things import Edge, Study, Thing
 from mediator.sources.inventory import Attribute, Relation
 from mediator.terms.vocabulary import INTEGER, RDFS
@@ -55,9 +56,19 @@ async def share_identities(study: Study, reader: Reader) -> None:
         thing, wider = option.use
         if thing not in wider.lineage:
             thing.same = wider
-    for thing, edges in declared.items():
-        same = [edge for edge in edges if edge.target.lineage[-1] is thing.lineage[-1]]
-        thing.edges = [edge for edge in thing.edges if edge not in same]
+    for thing in study.things:
+        thing.edges = _distinct(thing)
+
+
+def _distinct(thing: Thing) -> list[Edge]:
+    """Without links to itself, and with one link for a column that refers to two tables of one individual."""
+    kept: dict[object, Edge] = {}
+    for edge in thing.edges:
+        link, root = edge.link, edge.target.lineage[-1]
+        if root is not thing.lineage[-1] or edge not in parents(thing):
+            key = link.attributes, link.reach, root
+            kept[key] = max(kept.get(key, edge), edge, key=lambda edge: len(edge.target.lineage))
+    return list(kept.values())
 
 
 def _option(thing: Thing, wider: Thing, score: float, reason: str) -> Option[tuple[Thing, Thing]]:
@@ -72,16 +83,20 @@ def _declared(study: Study, thing: Thing, edges: list[Edge]) -> Option[tuple[Thi
     """Only one parent is taken, since the keys of two may be the same for different individuals."""
 
     def kinship(edge: Edge) -> float:
-        pairs = [(own, other) for own in thing.classes for other in _classes_above(edge.target)]
+        above = _classes_above(edge.target, [thing])
+        pairs = [(own, other) for own in thing.classes for other in above]
         # A table that has no class is taken for more columns of its parent
-        unknown = 0.55 if thing.classes else 0.75 * bool(_classes_above(edge.target))
-        return max((study.target.kinship(*pair) for pair in pairs), default=unknown)
+        unknown = RELATED if thing.classes else 0.75 * bool(above)
+        found = max((study.target.kinship(*pair) for pair in pairs), default=unknown)
+        # Under a bare `id`, a table of a sibling class is a subtype. Under `visit_id` it may be about a visit.
+        is_subtype = found == RELATED and not name_of(thing.relation, thing.key[0]).core
+        return 0.75 if is_subtype else found
 
     best = max(edges, key=kinship)
     return _option(thing, best.target, kinship(best), "its key refers to that table's")
 
 
-def _classes_above(thing: Thing, seen: Iterable[Thing] = ()) -> list[str]:
+def _classes_above(thing: Thing, seen: Sequence[Thing]) -> list[str]:
     further = (edge.target for edge in parents(thing) if edge.target not in seen)
     return thing.classes or [cls for wider in further for cls in _classes_above(wider, (*seen, thing))]
 

@@ -7,7 +7,7 @@ from mediator.mapping.ontology import Role
 from mediator.modeling.onto.choice import Option
 from mediator.modeling.onto.references import role_of
 from mediator.modeling.onto.things import Study, Thing
-from mediator.modeling.onto.views import can_select
+from mediator.modeling.onto.views import can_select, can_write
 from mediator.sources.inventory import Attribute
 from mediator.terms.encoding import encode
 from mediator.terms.vocabulary import BOOLEAN, STRING
@@ -18,6 +18,7 @@ _YES, _NO = {"true", "1", "y", "yes", "t"}, {"false", "0", "n", "no", "f"}
 _NOT_BEING = ("has", "have", "no", "not", "non", "needs", "was", "wants")
 _MOST_VALUES = 50
 _IN_ANY_COLUMN = 0.88
+_OF_SOMETHING_ELSE = 0.6  # a `fuel_type` is not the type of its row
 _CODE = 0.45
 
 
@@ -49,13 +50,15 @@ def _options(study: Study, thing: Thing, attribute: Attribute) -> Iterator[Optio
     # The user may accept a value that the sample lacks
     meanings = dict.fromkeys(study.chooser.values_of(column), "") | meanings
     study.wording.expect(meanings.values())
-    for value, text in meanings.items():
+    for value, text in (pair for pair in meanings.items() if can_write(attribute, pair[0])):
         subject, place = f"{column}={encode(value)}", f"{thing.relation.name}.{attribute.name} = {value}"
         scores = dict.fromkeys(study.chooser.wanted(subject, "class"), (0.0, ""))
         if is_type and len(text) < 3:
             scores |= _for_code(study, thing, attribute, value, below)
         elif text:
             weight = 1.0 if is_type or text == study.label(attribute) else _IN_ANY_COLUMN
+            if not own and role_of(study, attribute) not in _TYPE_WORDS:
+                weight = _OF_SOMETHING_ELSE
             for cls in study.wording.nearest([text], among):
                 scores[cls] = (
                     weight * study.wording.likeness([text], cls, implied),
@@ -86,7 +89,7 @@ def _meanings(study: Study, thing: Thing, attribute: Attribute) -> dict[str, str
             return {code: label(name) for code, name in rows if code and name}
     is_repeated = len(values) <= min(_MOST_VALUES, len(attribute.values) / 2)
     if (is_type and len(values) <= _MOST_VALUES) or (is_repeated and attribute.datatype == STRING):
-        return {value: "" if value.isdigit() else label(value) for value in sorted(values) if len(value) < 80}
+        return {value: "" if value.isdigit() else label(value) for value in sorted(values)}
     return {}
 
 

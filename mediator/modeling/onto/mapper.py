@@ -17,6 +17,7 @@ from mediator.modeling.onto.references import find_parts, find_references, is_pa
 from mediator.modeling.onto.relations import choose_relations
 from mediator.modeling.onto.target import Target
 from mediator.modeling.onto.things import Study, Thing, read_things
+from mediator.modeling.onto.views import selecting
 from mediator.modeling.onto.wording import Wording
 from mediator.modeling.onto.writing import Writer
 from mediator.sources.inventory import Relation
@@ -55,14 +56,17 @@ class OntologyMapper:
         choose_classes(study, [x for x in pairs if x.iri and not self._is_a_property(x)])
         choose_attributes(study, pairs)
         choose_attributes(study, find_parts(study))
+        self._views = {x: selecting(reader, x.thing, x.attribute, x.value) for x in choose_subclasses(study)}
         return with_shared(study, leaders)
 
     def _is_a_property(self, pair: Thing) -> bool:
         ends = [edge.target.known_classes for edge in pair.edges]
         is_settled = self._study.chooser.wanted(pair.iri, "class")
-        return len(ends) == 2 and not is_settled and self._target.are_linked(*ends)
+        wording, name = self._study.wording, [pair.name]
+        is_named = any(
+            wording.likeness(name, x) > 0.95 for x in wording.nearest(name, self._target.relations)
+        )
+        return not is_settled and (is_named or (len(ends) == 2 and self._target.are_linked(*ends)))
 
     def maps(self, drafter: Drafter) -> list[TriplesMap]:
-        return Writer(self._study, drafter).maps(
-            choose_subclasses(self._study), choose_relations(self._study)
-        )
+        return Writer(self._study, drafter).maps(self._views, choose_relations(self._study))

@@ -41,10 +41,8 @@ def is_pair(thing: Thing) -> bool:
 async def find_references(study: Study, reader: Reader) -> None:
     for thing in study.things:
         for attribute in thing.unused if thing.known_classes or is_pair(thing) else ():
-            if (attribute,) == thing.key or not any(attribute.values):
-                continue
-            for other in _suspects(study, thing, attribute):
-                if not _is_a_count(study, attribute, other) and await is_among(reader, attribute, other):
+            for other in _suspects(study, thing, attribute) if (attribute,) != thing.key else ():
+                if await _refers(study, reader, attribute, other):
                     thing.edges.append(
                         Edge(Link((attribute,), other.relation, other.key, "found"), other, True)
                     )
@@ -80,11 +78,16 @@ def _suspects(study: Study, thing: Thing, attribute: Attribute) -> list[Thing]:
     return sorted(filter(scores.get, scores), key=lambda other: (-scores[other], other.relation.rows))
 
 
-def _is_a_count(study: Study, attribute: Attribute, other: Thing) -> bool:
-    """Small numbers under a name such as `beds` are among the keys of any table that counts up."""
-    text = study.label(attribute)
-    is_plural = singular(last := text.rpartition(" ")[2]) != last
-    return len(other.key) == 1 and counts_up(other.key[0]) and (is_plural or text.endswith(" count"))
+async def _refers(study: Study, reader: Reader, attribute: Attribute, other: Thing) -> bool:
+    if len(other.key) != 1 or other.key[0].hidden or other.key[0].datatype != attribute.datatype:
+        return False
+    # Small numbers under a name such as `beds` are among the keys of any table that counts up
+    last = study.label(attribute).rpartition(" ")[2]
+    if (singular(last) != last or last == "count") and not attribute.many and counts_up(other.key[0]):
+        return False
+    if not any(attribute.values):  # with no values to go by, the name has to be a class's
+        return bool(classes_named(study, role_of(study, attribute)))
+    return await is_among(reader, attribute, other)
 
 
 def find_parts(study: Study) -> list[Thing]:
@@ -121,7 +124,7 @@ def _parts(study: Study, thing: Thing) -> Iterator[Option[tuple[Thing, Thing]]]:
         key = (marked or bare)[0]
         concept = study.vocabulary.attributes[key]
         members = [x for x in members if x is key or determines(key, [x])]
-        part = Thing(thing.relation, concept.iri, name, (key,), members, is_row=False)
+        part = Thing(thing.relation, concept.iri, [name], (key,), members, is_row=False)
         wanted = study.chooser.wanted(concept.iri, "class")
         for cls in (*wanted, *classes_named(study, name)):
             is_apart = not any(study.target.kinship(own, cls) >= NARROWER for own in thing.known_classes)

@@ -84,6 +84,8 @@ def _options(study: Study, connection: Connection) -> list[Option[Statement]]:
             continue
         likeness = study.wording.likeness(texts, name, implied)
         likeness *= likeness >= _TELLING
+        if start and thing.known_classes and not (likeness or name in wanted):
+            continue  # the table is more than a link, so its two ends need not be related
         is_reversible = abs(fit_of(ways[0]) - fit_of(ways[1])) < 0.03
         if not is_reversible:
             role = max(ways, key=fit_of)
@@ -95,8 +97,10 @@ def _options(study: Study, connection: Connection) -> list[Option[Statement]]:
         score = fit**0.7 * (_BY_ENDS + (1 - _BY_ENDS) * likeness)
         is_symmetric = role.inverted() in target.twins(role)
         is_directed = not is_reversible or is_symmetric or likeness > 0.85
-        score = score if is_directed else min(score, SURE - 0.01)
-        is_plausible = is_directed and fit >= NARROWER and (is_plain or likeness > 0)
+        # Further columns may qualify the link, as dates do that make it history
+        is_clear = is_directed and (not (start and thing.payload) or likeness > 0.85)
+        score = score if is_clear else min(score, SURE - 0.01)
+        is_plausible = is_clear and fit >= NARROWER and (is_plain or likeness > 0)
         reason = "; ".join(["similar names"] * bool(likeness) + ["domain and range suit"] * (fit > 0.7))
         meaning = min(target.twins(role))
         claim = thing.relation.source, meaning.property, frozenset((near.lineage[-1], end.target.lineage[-1]))

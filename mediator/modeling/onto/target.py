@@ -41,12 +41,16 @@ class Target:
         self._roles = [Role(name, inverse) for name in self.relations for inverse in (False, True)]
         self.ends = cache(self._ends)
         self._fit = cache(self._fit_of_class)
+        self._narrowest = cache(self._without_wider)
 
     def is_under(self, cls: str, other: str) -> bool:
         return other in self._ontology.superclasses(cls)
 
     def above(self, cls: str) -> frozenset[str]:
         return self._ontology.superclasses(cls)
+
+    def is_used(self, cls: str) -> bool:
+        return len(self.above(cls)) > 1 or bool(self.under(cls))
 
     def under(self, cls: str) -> list[str]:
         below = self._ontology.subconcepts(cls)
@@ -64,7 +68,10 @@ class Target:
 
     def fit(self, classes: Iterable[str], role: Role) -> float:
         """How well something that is of all these classes suits as the role's subject."""
-        return max((self._fit(cls, role) for cls in classes), default=0.0)
+        return max((self._fit(cls, role) for cls in self._narrowest(tuple(classes))), default=0.0)
+
+    def _without_wider(self, classes: tuple[str, ...]) -> list[str]:
+        return [cls for cls in classes if not any(self.kinship(other, cls) == INHERITED for other in classes)]
 
     def are_linked(self, classes: Sequence[str], others: Sequence[str]) -> bool:
         """Whether some object property suits a link between the two."""

@@ -1,7 +1,7 @@
 """What the rows of the sources describe, and what is known so far of its place in the ontology."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from mediator.modeling.bootstrap.vocabulary import Vocabulary
@@ -10,6 +10,8 @@ from mediator.modeling.onto.choice import Chooser
 from mediator.modeling.onto.target import Target
 from mediator.modeling.onto.wording import Wording, words
 from mediator.sources.inventory import Attribute, Link, Relation
+from mediator.terms.vocabulary import DATE, DATE_TIME
+from mediator.text.lexicon import everyday
 from mediator.text.names import label
 
 
@@ -20,7 +22,8 @@ class Thing:
     relation: Relation
     iri: str
     """Its class in the source's own ontology, or the column that identifies it."""
-    name: str
+    names: list[str]
+    """The shortest first."""
     key: tuple[Attribute, ...]
     attributes: list[Attribute]
     is_row: bool = True
@@ -30,6 +33,10 @@ class Thing:
     """The wider thing whose IRIs it has."""
     values: list[tuple[str, Attribute]] = field(default_factory=list)
     """The data properties that its attributes stand for."""
+
+    @property
+    def name(self) -> str:
+        return self.names[0]
 
     @property
     def lineage(self) -> list["Thing"]:
@@ -72,12 +79,35 @@ class Study:
     chooser: Chooser
     vocabulary: Vocabulary
     things: list[Thing]
+    _tags: dict[Relation, set[str]] = field(default_factory=dict)
 
     def label(self, attribute: Attribute) -> str:
         return self.vocabulary.attributes[attribute].label
 
+    def texts(self, thing: Thing, attribute: Attribute) -> list[str]:
+        """The ways to read a column's name."""
+        text = self.label(attribute)
+        texts = [text, text.removeprefix(f"{thing.name} ")]
+        first, _, rest = text.partition(" ")
+        if rest and first in self.tags(thing.relation):
+            texts.append(rest)
+        if "." in attribute.name:  # a path into documents
+            texts.append(label(attribute.name.rpartition(".")[2]))
+        if attribute.datatype in (DATE, DATE_TIME) and "date" not in text:
+            texts.append(f"{text.removesuffix(' on').removesuffix(' at')} date")
+        return list(dict.fromkeys(texts))
+
+    def tags(self, relation: Relation) -> set[str]:
+        """Short forms such as `wlb` that begin several of its columns' names."""
+        if relation not in self._tags:
+            firsts = Counter(self.label(attribute).partition(" ")[0] for attribute in relation.shown)
+            self._tags[relation] = {
+                x for x, count in firsts.items() if count > 2 and len(x) < 5 and everyday(x) < 3.5
+            }
+        return self._tags[relation]
+
     def words_about(self, thing: Thing) -> set[str]:
-        return {*words(thing.name), *self.wording.words_of(thing.known_classes)}
+        return {*words(thing.names[-1]), *self.wording.words_of(thing.known_classes)}
 
 
 def determines(key: Attribute, others: Iterable[Attribute]) -> bool:
@@ -91,41 +121,46 @@ def determines(key: Attribute, others: Iterable[Attribute]) -> bool:
 
 
 def read_things(relations: Sequence[Relation], vocabulary: Vocabulary) -> list[Thing]:
-    mapped = [relation for relation in relations if relation.kind != "class"]
-    things = {
-        relation: _thing(relation, name, vocabulary)
-        for relation, name in zip(mapped, _names(mapped, vocabulary), strict=True)
+    names = {
+        x: vocabulary.classes[x].label if x in vocabulary.classes else label(x.title or x.name)
+        for x in relations
+        if x.kind != "class"
     }
+    things = {x: _thing(x, [short, names[x]], vocabulary) for x, short in _without_prefixes(names).items()}
     for relation, thing in things.items():
         thing.edges = [Edge(link, things[link.target]) for link in relation.links if link.target in things]
         thing.same = things.get(relation.broader) if relation.broader else None
     return list(things.values())
 
 
-def _names(relations: Sequence[Relation], vocabulary: Vocabulary) -> Iterator[str]:
-    """Without a first word that nearly all of them have, in one source or in all."""
-    names = [
-        vocabulary.classes[x].label if x in vocabulary.classes else label(x.title or x.name)
-        for x in relations
-    ]
-    sizes = Counter(scope for relation in relations for scope in (relation.source, None))
-    starts = Counter(
-        (scope, name.partition(" ")[0])
-        for relation, name in zip(relations, names, strict=True)
-        for scope in (relation.source, None)
-    )
-    for relation, name in zip(relations, names, strict=True):
-        first, _, rest = name.partition(" ")
-        is_common = any(
-            starts[scope, first] >= max(3, 0.8 * sizes[scope]) for scope in (relation.source, None)
-        )
-        yield rest if rest and is_common and first not in names else name
+def _without_prefixes(names: Mapping[Relation, str]) -> dict[Relation, str]:
+    """Without the first words that nearly all tables have, in all sources or in their own."""
+    for scope_of in (lambda _: "", lambda relation: relation.source):
+        sizes = Counter(map(scope_of, names))
+        starts = Counter((scope_of(x), start) for x, name in names.items() for start in _starts(name))
+        whole = {f"{name} " for name in names.values()}
+        common = {
+            (scope, start)
+            for (scope, start), count in starts.items()
+            if count >= max(3, 0.6 * sizes[scope]) and start not in whole
+        }
+        names = {
+            x: name.removeprefix(max((s for s in _starts(name) if (scope_of(x), s) in common), default=""))
+            for x, name in names.items()
+        }
+    return dict(names)
 
 
-def _thing(relation: Relation, name: str, vocabulary: Vocabulary) -> Thing:
+def _starts(name: str) -> list[str]:
+    return [name[: end + 1] for end, letter in enumerate(name) if letter == " "]
+
+
+def _thing(relation: Relation, names: list[str], vocabulary: Vocabulary) -> Thing:
     iri = vocabulary.classes[relation].iri if relation in vocabulary.classes else ""
     repeated = _repeated_identifier(relation)
-    return Thing(relation, iri, name, (repeated,) if repeated else relation.key, relation.shown, not repeated)
+    return Thing(
+        relation, iri, names, (repeated,) if repeated else relation.key, relation.shown, not repeated
+    )
 
 
 def _repeated_identifier(relation: Relation) -> Attribute | None:

@@ -76,6 +76,13 @@ class Wording:
         source = _covered(ours, map(max, table), implied)
         target = _covered(theirs, map(max, zip(*table, strict=True)), implied)
         by_words = 0.97 * (_SOURCE_SHARE * source + (1 - _SOURCE_SHARE) * target)
+        telling = [
+            column
+            for their, column in zip(theirs, zip(*table, strict=True), strict=True)
+            if not _is_slight(their, implied)
+        ]
+        if telling and max(map(max, telling)) < 0.3:  # they share only words that say little
+            by_words *= 0.8
         meaning = (float(self._vectors[text] @ self._vectors[name]) - 0.4) / 0.6
         return max(by_words, min(meaning, _MEANING_ALONE))
 
@@ -92,11 +99,18 @@ class Wording:
         if len(short) > 4 and not (everyday(short) and everyday(long)) and OSA.distance(one, other) == 1:
             return 0.9
         meaning = (float(self._vectors[one] @ self._vectors[other]) - 0.45) / 0.5
-        return max(0.7 * (stem(one) == stem(other)), min(meaning, 0.8))
+        if stem(one) == stem(other):
+            return 0.7
+        # Words that differ in a syllable are more often a contrast than synonyms: systolic, diastolic
+        return max(0.0, min(meaning, 0.5 if OSA.normalized_similarity(one, other) > 0.6 else 0.8))
+
+
+def _is_slight(word: str, implied: Collection[str]) -> bool:
+    return word in implied or word in STOP_WORDS or word == "id" or len(word) < 2
 
 
 def _covered(own: Sequence[str], found: Iterable[float], implied: Collection[str]) -> float:
-    weights = [_SLIGHT if word in implied or word in STOP_WORDS or len(word) < 2 else 1.0 for word in own]
+    weights = [_SLIGHT if _is_slight(word, implied) else 1.0 for word in own]
     return sum(weight * each for weight, each in zip(weights, found, strict=True)) / sum(weights)
 
 

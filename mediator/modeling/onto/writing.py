@@ -1,6 +1,6 @@
 """Turns the choices into triples maps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import count
 
 from mediator.modeling.bootstrap.drafts import Drafter, dangles, renamed, slug
@@ -10,7 +10,6 @@ from mediator.modeling.onto.attributes import owner_of_values, stated_datatype
 from mediator.modeling.onto.kinds import Subclass
 from mediator.modeling.onto.relations import Statement
 from mediator.modeling.onto.things import Edge, Study, Thing
-from mediator.modeling.onto.views import selecting
 from mediator.sources.inventory import Attribute, Relation
 
 
@@ -22,14 +21,15 @@ class Writer:
         self._names: set[tuple[str, str]] = set()
         self._own: dict[Thing, TriplesMap] = {}
 
-    def maps(self, subclasses: Iterable[Subclass], statements: Iterable[Statement]) -> list[TriplesMap]:
+    def maps(
+        self, subclasses: Mapping[Subclass, Relation], statements: Iterable[Statement]
+    ) -> list[TriplesMap]:
         for thing in self._study.things:
             if thing.classes:
                 self._map_of(thing).classes += thing.classes
             if thing.values:
                 self._add_values(thing)
-        for thing, attribute, value, cls in subclasses:
-            view = selecting(thing.relation, thing.key, attribute, value)
+        for (thing, _, _, cls), view in subclasses.items():
             self._new(view, self._study.wording.names[cls][0], self._subject(thing)).classes.append(cls)
         for statement in statements:
             self._add_statement(statement)
