@@ -14,6 +14,7 @@ from mediator.terms.term import Term
 _TEXTS = (xsd.STRING, xsd.XSD + "anyURI")
 _MOMENTS = {xsd.DATE, xsd.DATE_TIME, xsd.XSD + "dateTimeStamp"}
 _CHECKED = 200
+_REWORDED = 0.94
 
 
 def choose_attributes(study: Study, things: Sequence[Thing]) -> None:
@@ -72,10 +73,11 @@ def _options(study: Study, thing: Thing) -> Iterator[Option[tuple[Thing, Attribu
             if fit == NARROWER and attribute.values and None not in attribute.values:
                 fit = RELATED  # it would make each row one of the subclass
             if name in (LABEL, COMMENT):
-                fit = 0.8 * (attribute.datatype == xsd.STRING)
+                fit = 0.72 * (attribute.datatype == xsd.STRING)
             if fit <= UNSTATED and not thing.classes:  # it may well be about something else
                 fit *= 0.7
-            score = study.wording.likeness(texts, name, implied) * fit**0.7
+            as_it_is, reworded = (study.wording.likeness(some, name, implied) for some in (texts[:1], texts))
+            score = max(as_it_is, _REWORDED * reworded) * fit**0.7
             score *= _datatype_fit(attribute, target.datatype(name))
             if fit == SAME and attribute.datatype == target.datatype(name) and attribute.datatype in _MOMENTS:
                 score = max(score, DOUBTFUL)  # a class has few dates, whatever they are called

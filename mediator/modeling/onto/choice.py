@@ -40,6 +40,7 @@ class Chooser:
     def __init__(self, entities: Mapping[str, Entity], earlier: Iterable[Correspondence]) -> None:
         self.links: list[Correspondence] = []
         self._entities = entities
+        self._claims: dict[Hashable, float] = {}
         self.decided = {(link.subject, link.object): link for link in earlier if link.is_decided}
         self._accepted: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._values: dict[str, list[str]] = defaultdict(list)
@@ -79,7 +80,8 @@ class Chooser:
             ):
                 waiting[option.subject].append(option)
 
-        claims: dict[Hashable, float] = {option.claim: 1.0 for option in chosen}
+        claims = self._claims
+        claims |= {option.claim: 1.0 for option in chosen}
         for sole in (None, by_elimination):
             before = None
             while before != len(waiting):  # each choice may take a rival from another subject

@@ -70,7 +70,7 @@ class Wording:
         ours, theirs = _spelt_out(words(text), words(name)), _spelt_out(words(name), words(text))
         if "".join(ours) == "".join(theirs):
             return 1.0
-        if not ours or not theirs:
+        if not ours or not theirs or _have_other_numbers(ours, theirs):
             return 0.0
         table = [[self.word_likeness(our, their) for their in theirs] for our in ours]
         source = _covered(ours, map(max, table), implied)
@@ -103,6 +103,11 @@ class Wording:
             return 0.7
         # Words that differ in a syllable are more often a contrast than synonyms: systolic, diastolic
         return max(0.0, min(meaning, 0.5 if OSA.normalized_similarity(one, other) > 0.6 else 0.8))
+
+
+def _have_other_numbers(*names: Sequence[str]) -> bool:
+    ours, theirs = (set(filter(str.isdigit, name)) for name in names)
+    return bool(ours and theirs) and ours != theirs
 
 
 def _is_slight(word: str, implied: Collection[str]) -> bool:
