@@ -8,6 +8,7 @@ from mediator.modeling.bootstrap.vocabulary import Concept, Vocabulary
 from mediator.sources.inventory import Relation
 
 TYPES = {"class": "owl:Class", "attribute": "owl:DatatypeProperty", "relation": "owl:ObjectProperty"}
+_MAY_HAVE = "https://schema.org/domainIncludes"
 
 
 def description(concept: Concept, document: Document) -> Iterator[str]:
@@ -33,7 +34,7 @@ def ontology_text(
             if concept.kind == "class" and own[0].broader:
                 lines.append(f"rdfs:subClassOf {document.name(vocabulary.classes[own[0].broader].iri)}")
             elif concept.kind != "class" and not concept.domain:
-                lines += (f"schema:domainIncludes {document.name(relation.name)}" for relation in own)
+                lines += (f"{document.name(_MAY_HAVE)} {document.name(x.name)}" for x in own)
             yield block(f"{document.name(concept.iri)} a {TYPES[concept.kind]} ;", lines)
 
     about = f"The classes and properties of the source '{source}'. skos:notation is the name that it stores."

@@ -42,6 +42,7 @@ def write_project(
     terms_above = global_terms(context.relations, vocabulary, context.decisions)
     namespace = f"{state.base}{GLOBAL}#"
     files[ONTOLOGY] = global_text(terms_above, namespace, {"": namespace, **prefixes})
-    files[CONFIG] = config_text([*ontologies, *state.ontology], sources)
+    # The graph holds the ontologies' own triples too, which the direct graph does not.
+    files[CONFIG] = config_text([] if state.direct else [*ontologies, *state.ontology], sources)
     alignment = sssom_text(rows, request.project.folder / ALIGNMENT)
     return request.project.write(files, alignment, replace(state, names=vocabulary.names))

@@ -31,6 +31,8 @@ class State:
     ontology: list[str] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
+    fields: dict[str, list[tuple[str, str, bool]]] = field(default_factory=dict)
+    """Where there is no schema, each relation's attributes, which a later sample may miss."""
 
 
 def _is_well_formed(name: str, text: str) -> bool:

@@ -64,6 +64,8 @@ async def _inventory(
     source, sample, keys = place.config.name, request.state.sample, place.keys
     adapter = reader.runtime.sources[source]
     inventory = await adapter.inventory(partial(request.is_wanted, source), sample * _FOR_NAMES)
+    for relation in inventory.relations if place.config.kind in ("mongodb", "neo4j") else ():
+        _remember(relation, request.state.fields.setdefault(f"{source}\t{relation.name}", []))
     objections = await reader.describe(source, inventory.relations)
     titles = set(map(title_of, inventory.relations))
     kept: dict[Relation, None] = {}
@@ -91,6 +93,14 @@ async def _inventory(
     for relation in kept:
         relation.links = [link for link in relation.links if link.target in kept]
     return Inventory(list(kept), inventory.unread)
+
+
+def _remember(relation: Relation, known: list[tuple[str, str, bool]]) -> None:
+    """Adds the attributes that earlier runs saw, in their order, and notes the new ones."""
+    earlier = {name: Attribute(name, reference, many=many) for name, reference, many in known}
+    shown = list((earlier | {attribute.name: attribute for attribute in relation.shown}).values())
+    relation.attributes = [*(attribute for attribute in relation.attributes if attribute.hidden), *shown]
+    known[:] = [(attribute.name, attribute.reference, attribute.many) for attribute in shown]
 
 
 def _is_linkable(array: Relation) -> bool:

@@ -39,6 +39,17 @@ def _digits(text: str) -> set[str]:
     return {run.lstrip("0") for run in re.findall(r"[0-9]+", text)}
 
 
+def _follows_key(rows: Sequence[tuple[str, str]]) -> bool:
+    """As do `User 7`, and a position of 70, in the row whose key is 7."""
+    if sum(bool(_digits(key) & _digits(value)) for key, value in rows) > 0.8 * len(rows):
+        return True
+    numbers = [[re.findall(r"[0-9]{1,18}", text) for text in row] for row in rows]
+    if not all(key and value for key, value in numbers):
+        return False
+    (x0, y0), (x1, y1), *others = ((int(key[-1]), int(value[-1])) for key, value in numbers)
+    return y0 != y1 and all((x - x0) * (y1 - y0) == (y - y0) * (x1 - x0) for x, y in others)
+
+
 def _agreement(keys: Sequence[str], ours: Row, theirs: Row) -> float | None:
     """How often two columns are equal on the same rows. None if that could be chance, or the key again."""
     rows = [(key, a, b) for key, a, b in zip(keys, ours, theirs, strict=True) if a and b]
@@ -46,7 +57,7 @@ def _agreement(keys: Sequence[str], ours: Row, theirs: Row) -> float | None:
         return None
     here, there = Counter(a for _, a, _ in rows), Counter(b for *_, b in rows)
     is_varied = all(max(side.values()) <= max(1, len(rows) / 3) for side in (here, there))
-    is_counted = sum(bool(_digits(key) & _digits(a)) for key, a, _ in rows) > 0.8 * len(rows)
+    is_counted = _follows_key([(key, a) for key, a, _ in rows])
     return sum(a == b for _, a, b in rows) / len(rows) if is_varied and not is_counted else None
 
 
@@ -127,7 +138,8 @@ class Identities:
             if differing or not is_alike or not all(x.is_key or x.is_own for x in (a, b)):
                 return None
             reason += ", but any two counters overlap"
-        is_sure = len(agreeing) + is_telling + is_alike >= 2 + len(differing) + (not is_alike)
+        is_copy = len(agreeing) >= max(2, min(len(_compared(ours)), len(others)) / 2)
+        is_sure = (is_alike or is_copy) and len(agreeing) + is_telling > len(differing)
         if not (is_sure or is_alike or (agreeing and not differing) or is_telling):
             return None
         return _Evidence(is_sure, len(agreeing), found.share, (a, b), reason, found.is_respelt)

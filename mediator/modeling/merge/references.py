@@ -50,7 +50,7 @@ def _naming(column: Column, target: Column) -> int:
             return _PARTLY_NAMED
     if is_namesake:
         is_plain = not column.is_key and (ours.is_marked or not column.is_unique)
-        return _PARTLY_NAMED if target.is_key and is_plain else _HINTED
+        return _PARTLY_NAMED if (target.is_key or not target.relation.key) and is_plain else _HINTED
     return _PARTLY_NAMED if ends_with(ours.words, (*title[-1:], *theirs.words)) else _UNNAMED
 
 

@@ -1,0 +1,196 @@
+"""`mediator init` on Spider's databases and on a wide one: python -m benchmarks.quality.bootstrap PART."""
+
+import argparse
+import gzip
+import re
+import sqlite3
+import tempfile
+import time
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+
+from mediator import Mediator
+from mediator.modeling.init import Initialised, init
+from mediator.native.sql.dialect import Dialect
+from mediator.sources.inventory import Relation
+from tools.datasets.files import public
+
+quote = Dialect().quote
+_FOREIGN_KEY = re.compile(r",\s*(CONSTRAINT \S+ )?FOREIGN KEY \([^)]*\) REFERENCES [^(]*\([^)]*\)", re.I)
+
+
+def _dumps() -> Iterator[tuple[str, str]]:
+    for path in sorted(public("questions/spider/databases").glob("*.sql.gz")):
+        yield path.name.removesuffix(".sql.gz"), gzip.decompress(path.read_bytes()).decode()
+
+
+def _initialised(folder: Path, name: str, script: str) -> tuple[Path, Initialised]:
+    with closing(sqlite3.connect(path := folder / f"{name}.sqlite")) as connection:
+        connection.executescript(f"PRAGMA synchronous = off; PRAGMA journal_mode = off; {script}")
+    return path, init(path, folder / name)
+
+
+def _comparable(value: object) -> object:
+    """SQLite holds times as text, and booleans and decimals as numbers."""
+    if isinstance(value, int | float | Decimal):
+        return float(value)
+    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?", value):
+        return re.sub(r"([T :]00)*(\.0+)?$", "", value).replace("T", " ")
+    if value is None or isinstance(value, str | bytes):
+        return value
+    return _comparable(value.isoformat(" ") if isinstance(value, datetime) else str(value))
+
+
+def _faults(
+    relation: Relation, result: Initialised, mediator: Mediator, database: sqlite3.Connection
+) -> Iterator[str]:
+    """Each row must be one individual with the row's values, and each foreign key must link as SQL joins."""
+    terms, table = result.vocabulary, quote(relation.name)
+    cursor = database.execute(f"SELECT * FROM {table}")
+    stored = Counter(tuple(map(_comparable, row)) for row in cursor)
+    values: dict[str, dict[str, list[object]]] = defaultdict(lambda: defaultdict(list))
+    columns = [terms.attributes[relation.attribute(name)].iri for name, *_ in cursor.description]
+    for iri in columns:
+        for row in mediator.query(f"SELECT ?x ?value {{ ?x <{iri}> ?value }}"):
+            values[str(row["x"])][iri].append(_comparable(row["value"]))
+    individuals = (
+        values.pop(str(x["x"]), {})
+        for x in mediator.query(f"SELECT ?x {{ ?x a <{terms.classes[relation].iri}> }}")
+    )
+    mapped = Counter(tuple(x for iri in columns for x in own.get(iri) or [None]) for own in individuals)
+    if mapped != stored or values:
+        yield f"{relation.name}: lost {list(stored - mapped)[:1]}, made up {list(mapped - stored)[:1]}"
+    for link in relation.links:
+        on = (
+            f"a.{quote(a.name)} = b.{quote(b.name)}"
+            for a, b in zip(link.attributes, link.referenced, strict=True)
+        )
+        joined = f"SELECT count(*) FROM {table} a JOIN {quote(link.target.name)} b ON {' AND '.join(on)}"
+        (expected,) = database.execute(joined).fetchone()
+        if (found := len(mediator.query(f"SELECT * {{ ?x <{terms.links[link].iri}> ?y }}"))) != expected:
+            yield f"{terms.links[link].name}: {found} links, where SQL joins {expected}"
+
+
+def spider(folder: Path) -> None:
+    """Compares the graph with the database, row by row."""
+    counts = Counter[str]()
+    for name, script in _dumps():
+        path, result = _initialised(folder, name, script)
+        with Mediator(result.config) as mediator, closing(sqlite3.connect(path)) as database:
+            faults = [*result.warnings, *(x.message for x in mediator.check() if x.level != "note")]
+            for (table,) in database.execute(
+                "SELECT name FROM sqlite_master WHERE type = 'table'"
+            ).fetchall():
+                relation = next(x for x in result.relations if x.name == table)
+                faults += _faults(relation, result, mediator, database)
+                (rows,) = database.execute(f"SELECT count(*) FROM {quote(table)}").fetchone()
+                counts.update({"tables": 1, "rows": rows, "foreign keys": len(relation.links)})
+        counts.update({"databases": 1, "databases with no fault": not faults})
+        for fault in faults:
+            print(f"{name}: {fault}", flush=True)
+    print(", ".join(f"{count:,} {what}" for what, count in counts.items()))
+
+
+def keys(folder: Path, detail: bool = False) -> None:
+    """Hides the declared foreign keys, and counts those of one column that are found again."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for name, script in _dumps():
+        half = ("tuning", "held-out")[zlib.crc32(name.encode()) % 2]
+        if detail and half != "tuning":
+            continue
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.executescript(";".join(re.findall(r"CREATE TABLE.*?\n\)", script, re.DOTALL)))
+            declared = {
+                tuple(map(str.lower, row))
+                for row in database.execute(
+                    """SELECT name, "from", "table" FROM sqlite_master, pragma_foreign_key_list(name)
+                    GROUP BY name, id HAVING count(*) = 1"""
+                )
+            }
+        _, result = _initialised(folder, name, _FOREIGN_KEY.sub("", script))
+        links = ((x, link) for x in result.relations for link in x.links if len(link.attributes) == 1)
+        found = {tuple(map(str.lower, (x.name, y.attributes[0].name, y.target.name))) for x, y in links}
+        counts[half].update(databases=1, declared=len(declared), found=len(found), both=len(declared & found))
+        for what, wrong in (("missed", declared - found), ("further", found - declared)) if detail else ():
+            print(*(f"{name}: {what} {a}.{b} -> {c}\n" for a, b, c in sorted(wrong)), sep="", end="")
+    for half, x in counts.items():
+        print(
+            f"{half}: {x['databases']} databases, {x['declared']} declared keys, "
+            f"precision {x['both'] / x['found']:.3f}, recall {x['both'] / x['declared']:.3f}"
+        )
+
+
+def wide_script(tables: int, rows: int) -> str:
+    """Tables of twelve columns, each with one declared foreign key and one that is not."""
+    nouns = ["account", "order", "product", "store", "region", "vendor", "invoice", "shipment", "contract", "claim", "policy", "ward"]
+    kinds = ["main", "archived", "draft", "retail", "online", "partner", "internal", "legacy", "regional", "annual", "pending"]
+    names = [
+        f"{kinds[n % 11]}_{kinds[n // 11 % 11]}_{'new_' * (n // 1452)}{nouns[n // 121 % 12]}"
+        for n in range(tables)
+    ]
+    numbers = f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows})"
+    statements = []
+    for place, name in enumerate(names):
+        parent = f"REFERENCES {names[place - 1]} (id)" if place else ""
+        statements += (
+            f"""CREATE TABLE {name} (id INTEGER PRIMARY KEY, owner_ref INTEGER {parent},
+            {names[place // 2]}_id INTEGER, name TEXT, status TEXT, notes TEXT, city TEXT, qty INTEGER,
+            price DECIMAL(8, 2), weight DOUBLE PRECISION, created DATE, serial_no TEXT)""",
+            f"""INSERT INTO {name} {numbers} SELECT i, i, 1 + i * 7 % {rows}, 'name {place} ' || i, 's' || i % 4,
+            'note ' || i * 31, 'city ' || i % 50, i % 90, i / 4.0, i / 8.0, '2024-03-01', 'X' || i * 7919 FROM n""",
+        )
+    return ";\n".join(statements)
+
+
+def wide(folder: Path, url: str | None = None, tables: int = 500) -> None:
+    """Times `init` on tables of 2,000 rows, in SQLite or in the empty PostgreSQL database of a URL."""
+    script = wide_script(tables, 2000)
+    if url:
+        import asyncpg
+
+        from mediator import loops
+
+        async def load() -> None:
+            connection = await asyncpg.connect(url)
+            for statement in script.split(";\n"):
+                await connection.execute(statement)
+            await connection.close()
+
+        loops.run(load())
+    else:
+        with closing(sqlite3.connect(url := str(folder / "wide.sqlite"))) as connection:
+            connection.executescript(f"BEGIN; {script}; COMMIT")
+    start, work = time.perf_counter(), time.process_time()
+    result = init(url, folder / "wide")
+    links = Counter(link.origin for relation in result.relations for link in relation.links)
+    print(
+        f"{len(result.relations)} tables, {links['declared']} declared and {links['found']} found foreign keys: "
+        f"{time.perf_counter() - start:.1f} s, of which {time.process_time() - work:.1f} s on the processor"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parts = parser.add_subparsers(required=True)
+
+    def part(run: Callable[..., None]) -> argparse.ArgumentParser:
+        own = parts.add_parser(run.__name__, help=run.__doc__)
+        own.set_defaults(run=run)
+        return own
+
+    part(spider)
+    part(keys).add_argument("--detail", action="store_true", help="list the errors of the tuning half")
+    (timed := part(wide)).add_argument("--url")
+    timed.add_argument("--tables", type=int, default=500)
+    options = vars(parser.parse_args())
+    with tempfile.TemporaryDirectory() as folder:
+        options.pop("run")(Path(folder), **options)
+
+
+if __name__ == "__main__":
+    main()
