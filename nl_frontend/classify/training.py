@@ -1,7 +1,5 @@
 """Fits the classifier to the training parts of LC-QuAD 1 and 2 and Spider, also as people would type them."""
 
-import gzip
-import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -14,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from nl_frontend.classify import MODEL, OPERATIONS, TYPES, Classifier
 from nl_frontend.classify.features import features
+from nl_frontend.training.spider import records
 
 _RAREST = 4
 """A feature of fewer questions is dropped."""
@@ -60,12 +59,12 @@ def train(questions: Path, file: Path = MODEL) -> None:
 
 
 def typed(file: Path) -> list[Example]:
-    return [Example(row["question"], row["type"]) for row in _rows(file)]
+    return [Example(row["question"], row["type"]) for row in records(file)]
 
 
 def spider(file: Path) -> list[Example]:
     examples = []
-    for row in _rows(file):
+    for row in records(file):
         sql = re.sub(r"\"[^\"]*\"|'[^']*'", "", row["sql"])
         needed = frozenset(name for name, sign in _IN_SQL.items() if re.search(sign, sql, re.I))
         examples.append(Example(row["question"], "count" if _ONE_COUNT.fullmatch(sql) else "list", needed))
@@ -116,8 +115,3 @@ def _reworded(example: Example, dice: Random) -> Iterator[Example]:
     if example.type != "boolean" and dice.random() < 0.04:
         opening = dice.choice(_POLITE if _COMMAND.match(question) else _INDIRECT)
         yield example._replace(question=f"{opening} {question}")
-
-
-def _rows(file: Path) -> Iterator[dict[str, Any]]:
-    with gzip.open(file) as lines:
-        yield from map(json.loads, lines)

@@ -1,4 +1,4 @@
-"""The test databases, as SQLite files."""
+"""The files of the question sets, and their databases in SQLite."""
 
 import gzip
 import re
@@ -6,15 +6,21 @@ import sqlite3
 import tomllib
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
+from nl_frontend.training.spider import records, restore
 from tools.datasets.files import public
 
 QUESTIONS = Path(__file__).with_name("questions")
 
 
-def restore(dump: Path, file: Path) -> None:
+def questions(name: str) -> list[Any]:
+    return records(public(f"questions/{name}"))
+
+
+def write_dump(dump: Path, file: Path) -> None:
     data = dump.read_bytes()
-    _run(file, (gzip.decompress(data) if dump.suffix == ".gz" else data).decode())
+    restore((gzip.decompress(data) if dump.suffix == ".gz" else data).decode(), file)
 
 
 def write_northwind(file: Path) -> None:
@@ -25,7 +31,7 @@ def write_northwind(file: Path) -> None:
         f"CREATE TABLE {table} ({', '.join([columns, *(key for of, key in keys if of == table)])});"
         for table, columns in re.findall(r"CREATE TABLE (\w+) \(([^;]+)\);", script)
     ]
-    _run(file, "\n".join(["BEGIN;", *tables, *re.findall(r"^INSERT INTO .*", script, re.M), "COMMIT;"]))
+    restore("\n".join(["BEGIN;", *tables, *re.findall(r"^INSERT INTO .*", script, re.M), "COMMIT;"]), file)
 
 
 def kiswahili(database: str) -> dict[str, dict[str, str]]:
@@ -44,8 +50,3 @@ def translate(file: Path, words: dict[str, dict[str, str]]) -> None:
                 connection.executemany(update, words["values"].items())
                 connection.execute(f"ALTER TABLE {table} RENAME {column} TO {words['columns'][column]}")
             connection.execute(f"ALTER TABLE {table} RENAME TO {new_table}")
-
-
-def _run(file: Path, script: str) -> None:
-    with closing(sqlite3.connect(file)) as connection:
-        connection.executescript("PRAGMA synchronous = OFF;" + script)

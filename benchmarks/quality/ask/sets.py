@@ -1,7 +1,6 @@
 """The question sets, each with a configuration to ask it through. Databases go through `mediator init`."""
 
 import atexit
-import gzip
 import json
 import shutil
 import tempfile
@@ -15,7 +14,7 @@ from zlib import crc32
 from benchmarks.quality.ask import databases, poultry, sql
 from benchmarks.quality.ask.databases import QUESTIONS
 from mediator import Mediator
-from mediator.modeling import init
+from mediator.modeling.init import init
 from nl_frontend.evaluate import Case, Gold, cases
 from tools.datasets.files import public
 
@@ -30,9 +29,9 @@ class Suite(NamedTuple):
 
 def spider(part: str, wording: str = "question", only: Collection[str] | None = None) -> Iterator[Suite]:
     """A suite for each database of `dev` or `train`, or for those in `only`."""
-    rows = [row for row in _rows(f"spider/{part}.jsonl.gz") if row["status"] in ("ok", "empty")]
-    for name in sorted({row["db"] for row in rows if only is None or row["db"] in only}):
-        questions = _pairs([row for row in rows if row["db"] == name], wording)
+    kept = [row for row in databases.questions(f"spider/{part}.jsonl.gz") if row["status"] in ("ok", "empty")]
+    for name in sorted({row["db"] for row in kept if only is None or row["db"] in only}):
+        questions = _pairs([row for row in kept if row["db"] == name], wording)
         yield Suite(_config(name), sql.cases(_database(name), questions))
 
 
@@ -57,8 +56,8 @@ def acme() -> Suite:
     ontology, mapping = (json.dumps(str(folder / name)) for name in ("ontology.ttl", "mapping.r2rml.ttl"))
     config = file.with_suffix(".toml")
     config.write_text(f'ontology = {ontology}\n[sources.acme]\nurl = "{file.name}"\nmappings = {mapping}\n')
-    rows = [row for row in _rows("acme/questions.jsonl") if row["answers_agree"]]
-    return Suite(config, sql.cases(file, _pairs(rows)))
+    kept = [row for row in databases.questions("acme/questions.jsonl") if row["answers_agree"]]
+    return Suite(config, sql.cases(file, _pairs(kept)))
 
 
 def clinic() -> Suite:
@@ -84,8 +83,9 @@ def is_empty(case: Case) -> bool:
 
 
 def _suite(name: str, is_wanted: Callable[[Any], bool]) -> Suite:
-    rows = [row for row in _rows(f"{name}/questions.jsonl.gz") if row["status"] != "error" and is_wanted(row)]
-    return Suite(_config(name), sql.cases(_database(name), _pairs(rows)))
+    rows = databases.questions(f"{name}/questions.jsonl.gz")
+    kept = [row for row in rows if row["status"] != "error" and is_wanted(row)]
+    return Suite(_config(name), sql.cases(_database(name), _pairs(kept)))
 
 
 def _pairs(rows: list[Any], wording: str = "question") -> list[tuple[str, str]]:
@@ -125,7 +125,7 @@ def _writer(name: str) -> Callable[[Path], None]:
             dump = f"{name}/database.sql.gz"
         case _:
             dump = f"spider/databases/{name}.sql.gz"
-    return partial(databases.restore, public(f"questions/{dump}"))
+    return partial(databases.write_dump, public(f"questions/{dump}"))
 
 
 @cache
@@ -137,9 +137,3 @@ def _folder() -> Path:
 
 def _document(name: str) -> dict[str, Any]:
     return tomllib.loads((QUESTIONS / f"{name}.toml").read_text("utf-8"))
-
-
-def _rows(name: str) -> list[Any]:
-    file = public(f"questions/{name}")
-    with gzip.open(file) if file.suffix == ".gz" else file.open("rb") as lines:
-        return list(map(json.loads, lines))
