@@ -3,6 +3,7 @@
 import argparse
 import gzip
 import re
+import shutil
 import sqlite3
 import tempfile
 import time
@@ -12,16 +13,32 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import datetime
 from decimal import Decimal
+from itertools import islice, pairwise, product
 from pathlib import Path
 
 from mediator import Mediator
 from mediator.modeling.init import Initialised, init
+from mediator.modeling.merge.decisions import REFERS, SAME_KEYS
 from mediator.native.sql.dialect import Dialect
-from mediator.sources.inventory import Relation
+from mediator.sources.inventory import Link, Relation
 from tools.datasets.files import public
 
 quote = Dialect().quote
 _FOREIGN_KEY = re.compile(r",\s*(CONSTRAINT \S+ )?FOREIGN KEY \([^)]*\) REFERENCES [^(]*\([^)]*\)", re.I)
+_NOUNS = ("account", "order", "product", "store", "region", "vendor", "invoice", "contract", "claim", "ward")
+_KINDS: tuple[str, ...] = (
+    "main",
+    "archived",
+    "draft",
+    "retail",
+    "online",
+    "partner",
+    "internal",
+    "legacy",
+    "annual",
+    "pending",
+)
+_KINDS += ("urgent", "foreign", "local", "private", "public", "weekly", "daily", "final", "early", "late")
 
 
 def _dumps() -> Iterator[tuple[str, str]]:
@@ -96,11 +113,23 @@ def spider(folder: Path) -> None:
     print(", ".join(f"{count:,} {what}" for what, count in counts.items()))
 
 
+def _half(name: str) -> str:
+    return ("tuning", "held-out")[zlib.crc32(name.encode()) % 2]
+
+
+def _report(counts: dict[str, Counter[str]]) -> None:
+    for half, x in counts.items():
+        print(
+            f"{half}: {x['databases']} databases, {x['wanted']} keys, "
+            f"precision {x['both'] / x['found']:.3f}, recall {x['both'] / x['wanted']:.3f}"
+        )
+
+
 def keys(folder: Path, detail: bool = False) -> None:
     """Hides the declared foreign keys, and counts those of one column that are found again."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for name, script in _dumps():
-        half = ("tuning", "held-out")[zlib.crc32(name.encode()) % 2]
+        half = _half(name)
         if detail and half != "tuning":
             continue
         with closing(sqlite3.connect(":memory:")) as database:
@@ -113,36 +142,77 @@ def keys(folder: Path, detail: bool = False) -> None:
                 )
             }
         _, result = _initialised(folder, name, _FOREIGN_KEY.sub("", script))
-        links = ((x, link) for x in result.relations for link in x.links if len(link.attributes) == 1)
-        found = {tuple(map(str.lower, (x.name, y.attributes[0].name, y.target.name))) for x, y in links}
-        counts[half].update(databases=1, declared=len(declared), found=len(found), both=len(declared & found))
+        found = {
+            tuple(map(str.lower, (x.name, y.attributes[0].name, y.target.name))) for x, y in _links(result)
+        }
+        counts[half].update(databases=1, wanted=len(declared), found=len(found), both=len(declared & found))
         for what, wrong in (("missed", declared - found), ("further", found - declared)) if detail else ():
             print(*(f"{name}: {what} {a}.{b} -> {c}\n" for a, b, c in sorted(wrong)), sep="", end="")
-    for half, x in counts.items():
-        print(
-            f"{half}: {x['databases']} databases, {x['declared']} declared keys, "
-            f"precision {x['both'] / x['found']:.3f}, recall {x['both'] / x['declared']:.3f}"
+    _report(counts)
+
+
+def _links(result: Initialised) -> Iterator[tuple[Relation, Link]]:
+    return ((x, link) for x in result.relations for link in x.links if len(link.attributes) == 1)
+
+
+def split(folder: Path) -> None:
+    """Deals each database's tables out to two files, and counts the foreign keys found between them."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for name, script in _dumps():
+        path, whole = _initialised(folder, name, script)
+        side = {relation.name: place % 2 for place, relation in enumerate(whole.relations)}
+        files = [shutil.copy(path, folder / f"{name}-{part}.sqlite") for part in (0, 1)]
+        for part, file in enumerate(files):
+            with closing(sqlite3.connect(file)) as database:
+                drops = (f"DROP TABLE {quote(table)};" for table in side if side[table] != part)
+                database.executescript("PRAGMA synchronous = off;" + "".join(drops))
+        parted = init(files, folder / f"{name}-split")
+        wanted, found = (
+            {
+                (x.name, y.attributes[0].name, y.target.name)
+                for x, y in links
+                if side[x.name] != side[y.target.name]
+            }
+            for links in map(_links, (whole, parted))
         )
+        counts[_half(name)].update(
+            databases=1, wanted=len(wanted), found=len(found), both=len(wanted & found)
+        )
+    _report(counts)
+
+
+def strangers(folder: Path) -> None:
+    """Pairs the databases that have a table's name in common, and lists all that joins them unasked."""
+    holders = defaultdict(list)
+    for name, script in _dumps():
+        path, result = _initialised(folder, name, script)
+        for concept in result.vocabulary.classes.values():
+            holders[concept.label].append(path)
+    pairs = sorted({pair for paths in holders.values() for pair in pairwise(paths) if pair[0] != pair[1]})
+    counts = Counter[str]()
+    for number, pair in enumerate(pairs):
+        for link in init(pair, folder / f"pair{number}").alignment:
+            is_across = len({iri.partition("#")[0] for iri in link.pair}) > 1
+            if is_across and (what := {SAME_KEYS: "merges", REFERS: "references"}.get(link.predicate)):
+                counts[f"{what} {link.status}"] += 1
+                print(*[f"{what}: {link.subject}: {link.reason}\n"] * link.holds, end="", flush=True)
+    print(f"{len(pairs)} pairs:", ", ".join(f"{count} {what}" for what, count in sorted(counts.items())))
 
 
 def wide_script(tables: int, rows: int) -> str:
     """Tables of twelve columns, each with one declared foreign key and one that is not."""
-    nouns = ["account", "order", "product", "store", "region", "vendor", "invoice", "shipment", "contract", "claim", "policy", "ward"]
-    kinds = ["main", "archived", "draft", "retail", "online", "partner", "internal", "legacy", "regional", "annual", "pending"]
-    names = [
-        f"{kinds[n % 11]}_{kinds[n // 11 % 11]}_{'new_' * (n // 1452)}{nouns[n // 121 % 12]}"
-        for n in range(tables)
-    ]
+    names = ["_".join(words) for words in islice(product(_KINDS, _KINDS, _NOUNS), tables)]
     numbers = f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows})"
-    statements = []
+    statements: list[str] = []
     for place, name in enumerate(names):
         parent = f"REFERENCES {names[place - 1]} (id)" if place else ""
         statements += (
             f"""CREATE TABLE {name} (id INTEGER PRIMARY KEY, owner_ref INTEGER {parent},
             {names[place // 2]}_id INTEGER, name TEXT, status TEXT, notes TEXT, city TEXT, qty INTEGER,
             price DECIMAL(8, 2), weight DOUBLE PRECISION, created DATE, serial_no TEXT)""",
-            f"""INSERT INTO {name} {numbers} SELECT i, i, 1 + i * 7 % {rows}, 'name {place} ' || i, 's' || i % 4,
-            'note ' || i * 31, 'city ' || i % 50, i % 90, i / 4.0, i / 8.0, '2024-03-01', 'X' || i * 7919 FROM n""",
+            f"""INSERT INTO {name} {numbers} SELECT i, i, 1 + i * 7 % {rows}, 'name {place} ' || i,
+            's' || i % 4, 'note ' || i * 31, 'city ' || i % 50, i % 90, i / 4.0, i / 8.0, '2024-03-01',
+            'X' || i * 7919 FROM n""",
         )
     return ";\n".join(statements)
 
@@ -169,8 +239,8 @@ def wide(folder: Path, url: str | None = None, tables: int = 500) -> None:
     result = init(url, folder / "wide")
     links = Counter(link.origin for relation in result.relations for link in relation.links)
     print(
-        f"{len(result.relations)} tables, {links['declared']} declared and {links['found']} found foreign keys: "
-        f"{time.perf_counter() - start:.1f} s, of which {time.process_time() - work:.1f} s on the processor"
+        f"{len(result.relations)} tables, {links['declared']} declared and {links['found']} found links: "
+        f"{time.perf_counter() - start:.1f} s, {time.process_time() - work:.1f} s of processor time"
     )
 
 
@@ -183,7 +253,8 @@ def main() -> None:
         own.set_defaults(run=run)
         return own
 
-    part(spider)
+    for run in (spider, split, strangers):
+        part(run)
     part(keys).add_argument("--detail", action="store_true", help="list the errors of the tuning half")
     (timed := part(wide)).add_argument("--url")
     timed.add_argument("--tables", type=int, default=500)

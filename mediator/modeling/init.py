@@ -109,5 +109,6 @@ def _write(
     drafter = (DirectDrafter if request.state.direct else Drafter)(context.vocabulary, context.leaders)
     maps = drafter.draft(context.relations)
     onto_maps = mapper.maps(drafter) if mapper else []
+    context.decisions.warnings += mapper.warnings if mapper else []
     rows = context.decisions.rows(mapper.links if mapper else ())
     return rows, [*context.decisions.warnings, *write_project(request, context, maps, onto_maps, rows)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from mediator.modeling.bootstrap.maps import Join, Object, Template, TriplesMap, Value
 from mediator.modeling.bootstrap.vocabulary import Vocabulary, is_link_table, pascal
@@ -18,6 +17,13 @@ def renamed(template: Template, attributes: Mapping[Attribute, Attribute]) -> Te
 
 def _attributes(template: Template) -> list[Attribute]:
     return [part for part in template.parts if isinstance(part, Attribute)]
+
+
+def _spelt(stem: str, separator: str, key: Sequence[tuple[str, Attribute]]) -> Template:
+    parts: list[str | Attribute] = []
+    for name, attribute in key:
+        parts += (separator if parts else stem) + name, attribute
+    return Template(tuple(parts))
 
 
 def slug(name: str) -> str:
@@ -48,7 +54,7 @@ class Drafter:
         stem = self._stem(self._leaders.get(relation, relation))
         if relation.key[0].reference == ELEMENT_ID:  # the same under each of a node's labels
             stem = f"{self._vocabulary.base}{relation.source}/_node/"
-        return Template((stem, *list(chain.from_iterable(("/", x) for x in relation.key))[1:]))
+        return _spelt(stem, "/", [("", attribute) for attribute in relation.key])
 
     def subject(self, relation: Relation) -> Template | None:
         if relation.broader and (wider := self.subject(relation.broader)):
@@ -126,8 +132,8 @@ class DirectDrafter(Drafter):
     """The W3C's Direct Mapping."""
 
     def _keyed(self, relation: Relation) -> Template:
-        pairs = chain.from_iterable((";", f"{encode(x.name)}=", x) for x in relation.key)
-        return Template((f"{self._vocabulary.classes[relation].iri}/", *list(pairs)[1:]))
+        pairs = [(f"{encode(attribute.name)}=", attribute) for attribute in relation.key]
+        return _spelt(f"{self._vocabulary.classes[relation].iri}/", ";", pairs)
 
     def _map_name(self, relation: Relation) -> str:
         return f"{pascal(' '.join(pieces(relation.name)))}_{len(self.drafts) + 1}"

@@ -61,7 +61,8 @@ def merge_edits(original: str, edited: str, generated: str) -> Merged:
             )
         else:
             changes.append(change)
-    lines, done = [], 0
+    lines: list[str] = []
+    done = 0
     for change in sorted(changes, key=lambda change: change[:2]):
         lines += (*base[done : change.start], *change.lines)
         done = change.end

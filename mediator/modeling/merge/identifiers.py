@@ -16,6 +16,8 @@ from mediator.terms import vocabulary as xsd
 
 PLAIN = KeyTransform()
 PROBES = 200
+ENOUGH_VALUES = 5
+"""To rule out chance."""
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,18})(\D*)")
 _LAST_NUMBER = re.compile(r"(.*?)([0-9]{1,18})(\D*)", re.DOTALL)
 _GENERATED = re.compile(r"[0-9a-fA-F-]{24,}")

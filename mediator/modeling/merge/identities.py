@@ -10,7 +10,7 @@ from mediator.modeling.bootstrap.keys import adopt_key, can_identify
 from mediator.modeling.bootstrap.reading import Row
 from mediator.modeling.merge.context import Context
 from mediator.modeling.merge.decisions import SAME_KEYS
-from mediator.modeling.merge.identifiers import PLAIN, PROBES, Column, Overlap, overlap
+from mediator.modeling.merge.identifiers import ENOUGH_VALUES, PLAIN, PROBES, Column, Overlap, overlap
 from mediator.sources.inventory import Attribute, Relation
 
 Pair = tuple[Relation, Relation]
@@ -87,8 +87,9 @@ class Identities:
                 for value in key.values if key.is_distinctive else ():
                     holders[value][relation] = None
                 for other in (x for x in texts if x is not key.attribute and not key.is_distinctive):
-                    for value, text in zip(key.attribute.values[:PROBES], other.values, strict=False):
-                        holders[frozenset(_digits(value or "")), _folded(text)][relation] = None
+                    for own, text in zip(key.attribute.values[:PROBES], other.values, strict=False):
+                        if own and text:
+                            holders[frozenset(_digits(own)) or own, _folded(text)][relation] = None
         pairs = Counter(
             pair for own in holders.values() if len(own) <= _MOST_HOLDERS for pair in combinations(own, 2)
         )
@@ -127,7 +128,7 @@ class Identities:
             return None
         agreeing, differing = self._compare(ours, others, found)
         is_alike = self._is_alike(a.relation, b.relation)
-        is_telling = a.is_distinctive and b.is_distinctive and found.share >= 0.5 and len(found.rows) >= 5
+        is_telling = a.is_distinctive and b.is_distinctive and found.share >= 0.5 and len(found.rows) >= ENOUGH_VALUES
         is_telling &= not found.is_respelt or PLAIN in (a.spelling, b.spelling)
         reason = f"{len(found.rows)} of {found.tried} sampled values of {ours} are in {theirs}"
         if agreeing:
@@ -140,6 +141,7 @@ class Identities:
             reason += ", but any two counters overlap"
         is_copy = len(agreeing) >= max(2, min(len(_compared(ours)), len(others)) / 2)
         is_sure = (is_alike or is_copy) and len(agreeing) + is_telling > len(differing)
+        is_sure &= len(found.rows) >= ENOUGH_VALUES
         if not (is_sure or is_alike or (agreeing and not differing) or is_telling):
             return None
         return _Evidence(is_sure, len(agreeing), found.share, (a, b), reason, found.is_respelt)

@@ -36,7 +36,7 @@ class Meanings:
         self._entities = {x: list(_entities(x, context.vocabulary)) for x in context.vocabulary.classes}
         self._properties: dict[tuple[Relation, Relation], list[Correspondence]] = {}
         self._by_iri = {concept.iri: relation for relation, concept in context.vocabulary.classes.items()}
-        by_source = defaultdict(list)
+        by_source: dict[str, list[Entity]] = defaultdict(list)
         for relation, entities in self._entities.items():
             by_source[relation.source] += entities
         links = (link for pair in combinations(by_source.values(), 2) for link in match(*pair))
@@ -46,7 +46,9 @@ class Meanings:
 
     def _properties_of(self, a: Relation, b: Relation) -> list[Correspondence]:
         if (a, b) not in self._properties:
-            links = match(self._entities[a], self._entities[b])
+            ours, (_, *theirs) = self._entities[a], self._entities[b]
+            # With one class above both, the matcher takes the tables to correspond.
+            links = match(ours, [ours[0], *(replace(x, domain=[ours[0].iri]) for x in theirs)])
             self._properties[a, b] = [link for link in links if link.subject not in self._by_iri]
         return self._properties[a, b]
 

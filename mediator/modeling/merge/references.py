@@ -8,14 +8,13 @@ from mediator.modeling.bootstrap.keys import can_identify
 from mediator.modeling.bootstrap.words import Words, ends_with, title_of
 from mediator.modeling.merge.context import Context
 from mediator.modeling.merge.decisions import REFERS
-from mediator.modeling.merge.identifiers import PLAIN, Column, overlap
+from mediator.modeling.merge.identifiers import ENOUGH_VALUES, PLAIN, Column, overlap
 from mediator.sources.inventory import Attribute, Link
 from mediator.text.english import stem
 
 _NAMED, _PARTLY_NAMED, _HINTED, _UNNAMED, _UNRELATED = 3, 2, 1, 0, -1
 _ABOVE = {tuple(map(stem, x.split())) for x in ("parent", "manager", "supervisor", "boss", "reports to")}
 _MOST_TARGETS = 5
-_ENOUGH_VALUES = 5
 
 
 class _Verdict(NamedTuple):
@@ -105,7 +104,7 @@ class References:
         if naming == _UNNAMED and not (column.name.is_marked or column.attribute.many or target.is_key):
             return None
         found = await overlap(reader, column, target)
-        is_telling = target.is_distinctive and len(found.rows) >= _ENOUGH_VALUES
+        is_telling = target.is_distinctive and len(found.rows) >= ENOUGH_VALUES
         if found.share < (0.5 if naming > _HINTED else 0.9) or (found.is_respelt and is_local):
             return None
         if (naming == _UNNAMED and not is_telling) or (naming == _HINTED and column.is_unique):
@@ -128,6 +127,8 @@ class References:
         """References to a counter reach about as far as it does. Those to another would not."""
         if not (column.spelling and target.spelling) or len(column.values) < 3:
             return False
+        if column.is_unique and (column.is_key or len(column.values) >= 0.9 * target.relation.rows):
+            return False  # it may be a counter itself
         ours = await self._context.reader.greatest(column.relation, column.attribute, column.spelling)
         theirs = await self._context.reader.greatest(target.relation, target.attribute, target.spelling)
         return 0.75 * theirs <= ours <= 1.05 * theirs

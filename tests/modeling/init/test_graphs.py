@@ -17,7 +17,8 @@ PEOPLE = "".join(
 def test_labels_relationships_and_lists(project, urls):
     script = """
     CREATE (a:@Person:@Actor {id: 1, name: 'Ada', aliases: ['A', 'Ad']}), (b:@Person {id: 2, name: 7}),
-      (f:`@Old Film` {title: 'Up'}), (:@Boat:@House {name: 'Ark'}), (:@Boat {name: 'Dory'}), (:@House {name: 'Hut'}),
+      (f:`@Old Film` {title: 'Up'}), (:@Boat:@House {name: 'Ark'}),
+      (:@Boat {name: 'Dory'}), (:@House {name: 'Hut'}),
       (a)-[:ACTED_IN {role: 'Carl'}]->(f), (a)-[:ACTED_IN {role: 'Dug'}]->(f),
       (a)-[:KNOWS]->(b), (b)-[:KNOWS]->(a), (b)-[:KNOWS]->(f)"""
     with scratch_labels(urls["neo4j"]) as prefix:
@@ -36,7 +37,8 @@ def test_labels_relationships_and_lists(project, urls):
         assert rows("SELECT ?role { [] db:ActedIn.role ?role ; ?p [ a @OldFilm ] }") == Counter(
             [("Carl",), ("Dug",)]
         )
-        known = "SELECT ?a ?b { ?p <http://www.w3.org/2000/01/rdf-schema#label> 'knows' . ?x ?p ?y ; @Person.id ?a OPTIONAL { ?y @Person.id ?b } }"
+        known = """SELECT ?a ?b { ?p <http://www.w3.org/2000/01/rdf-schema#label> 'knows' .
+          ?x ?p ?y ; @Person.id ?a OPTIONAL { ?y @Person.id ?b } }"""
         assert rows(known) == Counter([(1, 2), (2, 1), (2, None)])
 
 

@@ -61,8 +61,10 @@ def test_the_clinic_joins_a_patient_across_four_servers(project, urls):
 
 
 def test_rows_that_agree_under_the_same_keys_share_their_iris(project):
-    theirs = table("subjects (subject_no INTEGER PRIMARY KEY, full_name TEXT, years INTEGER, blood TEXT)",
-        [(n, x.upper(), 30 + n * 7 % 50, "AB"[n % 2]) for n, x in enumerate(PEOPLE[:25], 1) if n > 10])  # fmt: skip
+    rows = [(n, x.upper(), 30 + n * 7 % 50, "AB"[n % 2]) for n, x in enumerate(PEOPLE[:25], 1) if n > 10]
+    theirs = table(
+        "subjects (subject_no INTEGER PRIMARY KEY, full_name TEXT, years INTEGER, blood TEXT)", rows
+    )
     both(project, patients(), theirs)
     assert project.rows("SELECT * { ?p a:Patient.name 'Ada Lind' ; b:Subject.blood ?blood }") == {
         ("https://example.org/a/patient/11", "B"): 1

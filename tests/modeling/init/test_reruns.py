@@ -7,7 +7,8 @@ from mediator.modeling.bootstrap.edits import merge_edits
 
 SHOP = """
 CREATE TABLE users (id INTEGER PRIMARY KEY, name TEXT, secret TEXT); INSERT INTO users VALUES (1, 'Ada', 'x');
-CREATE TABLE sale (id INTEGER, user_id INTEGER, till TEXT); INSERT INTO sale VALUES (1, 1, 'a'), (1, 1, 'b')"""
+CREATE TABLE sale (id INTEGER, user_id INTEGER, till TEXT);
+INSERT INTO sale VALUES (1, 1, 'a'), (1, 1, 'b')"""
 SECRET = '    rr:predicateObjectMap [ rr:predicate db:User.secret ; rr:objectMap [ rr:column "secret" ] ] ;\n'
 
 

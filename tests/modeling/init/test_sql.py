@@ -13,7 +13,8 @@ CREATE TABLE teachers (id INTEGER PRIMARY KEY, "Full Name" VARCHAR(40), manager_
 CREATE TABLE course (code VARCHAR(9), term INTEGER, teacher_id INTEGER, PRIMARY KEY (code, term));
 CREATE TABLE student (stu_id INTEGER PRIMARY KEY, email VARCHAR(40) UNIQUE, "a.b{c}" INTEGER);
 CREATE TABLE "Grade.Book" (
-  "Course" VARCHAR(9), term INTEGER, mark INTEGER, FOREIGN KEY ("Course", term) REFERENCES course (code, term));
+  "Course" VARCHAR(9), term INTEGER, mark INTEGER,
+  FOREIGN KEY ("Course", term) REFERENCES course (code, term));
 CREATE TABLE tutoring (
   teacher INTEGER, student INTEGER, PRIMARY KEY (teacher, student),
   FOREIGN KEY (teacher) REFERENCES teachers (id), FOREIGN KEY (student) REFERENCES student (stu_id));
@@ -25,7 +26,8 @@ INSERT INTO "Grade.Book" VALUES ('a/b', 2, 7), ('a/b', 2, 7), (NULL, NULL, NULL)
 INSERT INTO tutoring VALUES (1, 1), (1, 2), (3, 2)"""
 COMMENTS = {
     "mysql": "ALTER TABLE teachers COMMENT 'The \"staff\"', MODIFY hired DATE COMMENT 'First day'",
-    "postgresql": "COMMENT ON TABLE teachers IS 'The \"staff\"'; COMMENT ON COLUMN teachers.hired IS 'First day'",
+    "postgresql": """COMMENT ON TABLE teachers IS 'The "staff"';
+      COMMENT ON COLUMN teachers.hired IS 'First day'""",
 }
 
 
@@ -64,7 +66,8 @@ def test_a_database_is_mapped_whole(project, database, kind):
     }
     # No catalogue declares these.
     assert project.rows(
-        "SELECT ?a ?b { [] db:Course.teacher [ db:Teacher.fullName ?a ; db:Teacher.manager/db:Teacher.fullName ?b ] }"
+        """SELECT ?a ?b {
+          [] db:Course.teacher [ db:Teacher.fullName ?a ; db:Teacher.manager/db:Teacher.fullName ?b ] }"""
     ) == {("Bo", "Ada"): 2, ("Cy", "Ada"): 1}
     assert project.rows("SELECT ?id { [] db:Workload.teacher/db:Teacher.id ?id }") == {(2,): 2, (3,): 1}
     pairs = Counter([(1, 1), (1, 2), (3, 2)])
