@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 from mediator.cli.arguments import add_config, add_timeout
-from mediator.cli.terminal import show, showing_progress
+from mediator.cli.terminal import show
+from mediator.cli.working import working
 from nl_frontend.reply import Reply
 
 SUMMARY = "answer a question in plain language"
@@ -25,26 +26,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from mediator import Mediator, loops
+    from mediator import Mediator
 
-    async def ask() -> Reply:
-        async with showing_progress("reading the schema and its values"):
-            reply: Reply = await mediator.aask(
-                arguments.question,
-                language=arguments.language,
-                run=not arguments.query_only,
-                timeout=arguments.timeout,
-            )
-            return reply
-
-    with Mediator(arguments.config) as mediator:
+    with working("reading the schema and its values") as work, Mediator(arguments.config) as mediator:
         if arguments.evaluate:
             from nl_frontend.evaluate import evaluate
 
+            work.step("asking the questions")
             report = evaluate(mediator, arguments.evaluate)
-            show(report.json() if arguments.json else report.text(), sys.stdout)
-            return 0
-        reply = loops.run(ask())
+        else:
+            run = not arguments.query_only
+            reply = mediator.ask(
+                arguments.question, language=arguments.language, run=run, timeout=arguments.timeout
+            )
+    if arguments.evaluate:
+        show(report.json() if arguments.json else report.text(), sys.stdout)
+        return 0
     if arguments.json:
         sys.stdout.buffer.write(f"{reply.json()}\n".encode())
         return 0

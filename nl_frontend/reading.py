@@ -55,7 +55,7 @@ class Reading:
             case Select(outputs=(Aggregate("count", Node() as node, distinct),), groups=()) if (
                 distinct or len(form.nodes) == 1
             ):
-                return self._say("count", query=self._query(replace(form, outputs=(node,))))
+                return self._say("count", query=self._query(replace(form, outputs=(node,), distinct=False)))
         return self._say("list", query=self._query(form))
 
     def listed(self, texts: Iterable[str], joint: str = "and") -> str:
@@ -69,7 +69,9 @@ class Reading:
         main = _node_of(query.outputs[0]) if query.outputs else query.nodes[0]
         text = self._things(query, main)
         if query.outputs not in ((), (main,)):
-            text = say("of", outputs=self.listed(self._value(x, query) for x in query.outputs), things=text)
+            alone = replace(query, nodes=(main,))
+            outputs = (self._value(x, alone if _node_of(x) == main else query) for x in query.outputs)
+            text = say("of", outputs=self.listed(outputs), things=text)
         if query.where:
             text = say("where", query=text, conditions=self._conditions(query.where, query))
         if query.groups:

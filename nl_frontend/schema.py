@@ -28,6 +28,8 @@ class Class:
     """Whether its members are blank nodes."""
     witness: str | None = field(default=None, compare=False)
     """If the graph has no such class, the property that its members are told by."""
+    prefix: str = field(default="", compare=False)
+    """How its members' IRIs begin, where that is known."""
 
 
 @dataclass(frozen=True, slots=True)

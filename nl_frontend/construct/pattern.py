@@ -44,13 +44,16 @@ class Pattern:
         }
         self.said: dict[Node, list[str]] = {node: [] for node in select.nodes}
         """Each node's predicates and objects."""
+        self.filters: list[str] = []
         for node in select.nodes:
             if node.cls.witness and node not in given:
                 self.said[node].append(f"{spelling.name(node.cls.witness)} []")
+                if node.cls.prefix:
+                    start = spelling.term(literal(node.cls.prefix))
+                    self.filters.append(f"STRSTARTS(STR({self.nodes[node]}), {start})")
         for edge in select.edges:
             self.said[edge.subject].append(f"{spelling.name(edge.relation.iri)} {self.nodes[edge.object]}")
         self.fields: dict[Field, str] = {}
-        self.filters: list[str] = []
         self._required: set[Field] = set()
         self._certain: set[Expression] = set()
 
@@ -101,7 +104,7 @@ class Pattern:
                 later += block("OPTIONAL", [f"{subject} {self._spelling.name(attribute.iri)} {variable}"])
             else:
                 said[field.node].append(f"{self._spelling.name(attribute.iri)} {variable}")
-        lines = []
+        lines: list[str] = []
         for node, own in said.items():
             classes = ", ".join(map(self._spelling.name, self.classes.get(node, ())))
             if statements := [f"a {classes}", *own] if classes else own:

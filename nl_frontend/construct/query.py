@@ -51,6 +51,8 @@ class Writer:
         """A pattern that has a solution if the query has a row."""
         if isinstance(query, Select) and is_plain(query):
             return _Select(replace(query, outputs=(), order=()), self, given or {}).body()
+        if isinstance(query, Select) and query.having and not query.groups:
+            query = replace(query, outputs=tuple(_tested(query.having)[:1]), order=())
         return block("", self.query(query).lines)
 
     def _combined(self, query: Combination, names: Sequence[str]) -> Written:
@@ -89,6 +91,9 @@ class _Select:
             for field in fields_in(expression):
                 pattern.operand(field)
         self._shown = set(pattern.fields)
+        # SPARQL allows beside an aggregate only what is grouped by.
+        beside = (*shown, *_tested(select.having)) if aggregates or select.groups else ()
+        self._groups = [key for x in beside for key in ([x] if isinstance(x, Node) else fields_in(x))]
         for condition in select.where:
             if isinstance(condition, Comparison | Between | Among):
                 pattern.require(condition.left)
@@ -117,7 +122,7 @@ class _Select:
             heads.append(name if name == operand.text else f"({operand.text} AS {name})")
             outputs.append(operand._replace(text=name))
         having = [self._test(condition, grouped=True) for condition in select.having]
-        keys = [*(pattern.operand(key).text for key in select.groups), *self._keys]
+        keys = list(dict.fromkeys([*(pattern.operand(key).text for key in self._groups), *self._keys]))
         order = [
             f"{'DESC' if x.descending else 'ASC'}({self._constants.comparable(pattern.operand(x.by))})"
             for x in select.order
@@ -155,6 +160,8 @@ class _Select:
                 either = " || ".join(tests)
                 return either if certain and not grouped else f"({either})"
             case Missing(Field(node, attribute), negated):
+                if attribute.prefix or attribute.iri == RDF_TYPE:
+                    raise UnfitError(f"every {node.cls.labels[0]} has one")
                 triple = f"{self._pattern.nodes[node]} {self._spelling.name(attribute.iri)} []"
                 return f"{'NOT ' * (not negated)}EXISTS {{ {triple} }}"
             case Among():

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from mediator.errors import DataError, DeadlineError
 from mediator.execute.outline import Outline, PropertyOutline
 from mediator.extensions import Graph
-from mediator.terms.term import IRI, Term
+from mediator.sparql.writer import write_term
+from mediator.terms.term import IRI, Term, literal
 from nl_frontend.index.kinds import kind_of
 from nl_frontend.schema import FEW_VALUES
 
@@ -42,8 +43,9 @@ async def read_columns(
         cap = max(_ALWAYS_HELD, min(MOST_VALUES, room)) if "text" in kinds else FEW_VALUES
         pattern = f"?x <{each.iri}> ?value ."
         if uses[each.iri] > 1:
-            witness = outline.classes[each.subject].witness
-            pattern += f" ?x <{witness}> [] ." if witness else f" ?x a <{each.subject}> ."
+            cls = outline.classes[each.subject]
+            named = f"FILTER STRSTARTS(STR(?x), {write_term(literal(cls.prefix))})"
+            pattern += f" ?x <{cls.witness}> [] . {named}" if cls.witness else f" ?x a <{cls.iri}> ."
         if each.unique and each.size > 2 * cap:
             columns[each] = await _sample(graph, pattern, _ALWAYS_HELD)
             continue

@@ -34,7 +34,7 @@ class Structure:
             elif iri in used or iri not in abstract:
                 anonymous = any(template.kind == BLANK for template in each.templates)
                 words = labels.of(iri, self._same_as(each))
-                self.classes[iri] = Class(iri, words, each.size, anonymous, each.witness)
+                self.classes[iri] = Class(iri, words, each.size, anonymous, each.witness, each.prefix)
         for whole, parts in self.parts.items():
             parts[:] = [part for part in parts if part not in outline.classes[whole].superclasses]
         self._listed = {(each.subject, each.iri) for each in properties}
@@ -60,7 +60,7 @@ class Structure:
         for each in self._properties:
             if (column := columns.get(each)) is not None:
                 own[each.subject][self._attribute(each, column)] = column
-        found = {}
+        found: dict[Attribute, Column] = {}
         for iri, cls in self.classes.items():
             names = _naming(cls, list(own[iri]))
             found |= {replace(x, naming=x in names): column for x, column in own[iri].items()}

@@ -35,7 +35,7 @@ async def outline(engine: Engine) -> Outline:
     graph = engine.preparer.graph
     rules = [rule for rule in graph.rules if rule.table.source != ONTOLOGY]
     open_rules: dict[str, list[Rule]] = defaultdict(list)
-    fixed = []
+    fixed: list[Rule] = []
     for rule in rules:
         mapped = engine.sources[rule.table.source].config.mappings
         (fixed if mapped and is_fixed(rule) else open_rules[rule.table.source]).append(rule)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mediator.mapping.ontology import Role
-from mediator.terms.term import Term
+from mediator.terms.term import IRI, Term
 
 UNNAMED = "urn:x-mediator:unnamed:"
 
@@ -30,6 +30,12 @@ class ClassOutline:
     """The class under which its members' properties are listed, if that is another."""
     witness: str | None = None
     """Set where mappings give things no class, and `iri` is made up: a property that tells the members."""
+
+    @property
+    def prefix(self) -> str:
+        """How all its members' IRIs begin, if one template makes them."""
+        starts = [pieces[0] if kind == IRI else "" for kind, pieces in self.templates]
+        return starts[0] if len(starts) == 1 else ""
 
 
 @dataclass(frozen=True, slots=True)

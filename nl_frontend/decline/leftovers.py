@@ -1,0 +1,78 @@
+"""The words of a question that a query graph does not account for."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from mediator.text.english import stem
+from nl_frontend.form import Among, Combination, Comparison, Exists, Form, Missing, Select, parts
+from nl_frontend.index import Index
+from nl_frontend.links import Linked, Value
+from nl_frontend.schema import Attribute, Class, Item, Relation
+from nl_frontend.words import folded, word_lists
+
+_COUNTED = {"0", "1"}
+"""`At least one` and `none` need no constant."""
+
+
+@cache
+def harmless() -> frozenset[str]:
+    return frozenset(map(stem, str(word_lists()["harmless"]).split()))
+
+
+class Leftovers:
+    def __init__(self, form: Form, linked: Linked, index: Index) -> None:
+        self.linked = linked
+        self._index = index
+        self.parts = list(parts(form))
+        self.items: set[Item] = {x for x in self.parts if isinstance(x, Class | Attribute | Relation)}
+        self.values = [part for part in self.parts if isinstance(part, Value)]
+        self.used = [0.0] * len(linked.tokens)
+        """For each token, how well something in the form is linked to it."""
+        texts = {folded(value.text) for value in self.values}
+        texts |= {str(part.limit) for part in self.parts if isinstance(part, Select)}
+        for each in (
+            *(link for link in linked.links if link.item in self.items),
+            *(value for value in linked.values if folded(value.text) in texts),
+        ):
+            for place in range(each.start, each.end):
+                self.used[place] = max(self.used[place], each.score)
+        for value in self.values:
+            if value.attribute is None:
+                self.used[value.start : value.end] = [1.0] * (value.end - value.start)
+
+    def dropped(self) -> list[int]:
+        """Constants and negations that the form has no place for. A form that has any is never run."""
+        labelled = {place for x in self.linked.links if x.score > 0.9 for place in range(x.start, x.end)}
+        negated = any(map(_negates, self.parts))
+        return [
+            place
+            for place, token in enumerate(self.linked.tokens)
+            if not self.used[place]
+            and place not in labelled
+            and (
+                (token.kind in ("number", "date", "quoted") and token.text not in _COUNTED)
+                or (token.role == "not" and not negated)
+            )
+        ]
+
+    def unknown(self) -> Iterator[int]:
+        """Words that the form takes for a value, though the data has no such value and nothing says so."""
+        named = {link.item for link in self.linked.links if link.score > 0.5}
+        for part in self.parts:
+            if isinstance(part, Comparison) and part.operator in ("=", "!="):
+                value, attribute = part.right, getattr(part.left, "attribute", None)
+                if not isinstance(value, Value) or value.kind != "text" or value.attribute or value.quoted:
+                    continue
+                held = self._index.stored.get(attribute) if attribute else None
+                if held is not None and folded(value.text) not in held and attribute not in named:
+                    yield from range(value.start, value.end)
+
+
+def _negates(part: object) -> bool:
+    """`Not older than` and `not retired` turn an operator or a code round."""
+    match part:
+        case Among(negated=True) | Missing() | Exists(negated=True) | Combination(operator="except"):
+            return True
+        case Comparison(operator="=", right=Value() as value):
+            return folded(value.text) in word_lists()["no"] or value.start == value.end
+    return isinstance(part, Comparison) and part.operator in ("!=", "lacks", "<=", ">=", "<", ">")

@@ -1,0 +1,99 @@
+"""From a question to its query, or to the reason why there is none."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from mediator.config import AskConfig
+from mediator.extensions import Graph
+from nl_frontend.classify import Classification, classify
+from nl_frontend.construct import UnfitError, construct
+from nl_frontend.decline import Objection, objection
+from nl_frontend.decline.leftovers import Leftovers
+from nl_frontend.form import Candidate, question_type
+from nl_frontend.index import Index, read_index
+from nl_frontend.languages import Languages
+from nl_frontend.link import Linker
+from nl_frontend.link.lookup import with_lookups
+from nl_frontend.links import Linked
+from nl_frontend.rank import Ranker
+from nl_frontend.reading import Reading
+from nl_frontend.reply import Interpretation, Reply
+from nl_frontend.teaching import Teaching
+
+_MOST_ALTERNATIVES = 3
+_FAR_BEHIND = 20
+"""A candidate this many times less likely than the first is not answered in its place."""
+
+
+class Option(NamedTuple):
+    candidate: Candidate
+    query: str
+    leftovers: Leftovers
+
+
+async def prepare(graph: Graph) -> "Interpreter":
+    languages = await asyncio.to_thread(Languages, graph.config.ask.dictionaries)
+    index = await read_index(graph, languages)
+    return await asyncio.to_thread(Interpreter, index, languages, graph.config.ask)
+
+
+class Interpreter:
+    def __init__(self, index: Index, languages: Languages, settings: AskConfig) -> None:
+        self._index = index
+        self._languages = languages
+        self._teaching = Teaching(settings.teaching, index, languages)
+        self._linker = Linker(index, self._teaching.synonyms, self._teaching.codes)
+        self._teaching.learn(self._linker)
+        self._ranker = Ranker(index.schema, settings.ranker)
+
+    def link(self, question: str, code: str | None = None) -> Linked:
+        vocabulary = self._linker.vocabulary
+        language = self._languages[code] if code else self._languages.detect(question, vocabulary)
+        return self._linker.link(self._teaching.expand(language.read(question, vocabulary)))
+
+    async def look_up(self, linked: Linked, graph: Graph) -> Linked:
+        return await with_lookups(linked, self._index, graph)
+
+    def interpret(self, linked: Linked) -> Reply:
+        question, language = linked.plain.question, self._languages[linked.plain.language]
+        if taught := self._teaching.answer(linked, language):
+            return Reply(
+                question, language.code, taught.type, taught.query, taught.reading, taught.confidence
+            )
+        hints, reading = classify(linked.text), Reading(self._index, language)
+        options = self.options(linked, hints)
+        against = (
+            objection(options[0].leftovers, options[0].candidate) if options else Objection("no_reading", [])
+        )
+        if against:
+            words = linked.plain.typed(linked.tokens[place] for place in against.places)
+            listed = reading.listed(f'"{word}"' for word in words) if words else ""
+            reason = language.say(against.reason, words=listed)
+            return Reply(question, language.code, hints.type, reason=reason, words=tuple(words))
+        first, *others = (
+            Interpretation(query, reading.of(candidate.form), round(candidate.confidence, 3))
+            for candidate, query, _ in options
+        )
+        return Reply(question, language.code, question_type(options[0].candidate.form), *first, tuple(others))
+
+    def options(self, linked: Linked, hints: Classification) -> list[Option]:
+        """The best candidates that drop no constant, or else the best of all."""
+        whole: dict[str, Option] = {}
+        best = None
+        for option in self._written(linked, hints):
+            best = best or option
+            if not whole and option.candidate.confidence * _FAR_BEHIND < best.candidate.confidence:
+                break
+            if not option.leftovers.dropped():
+                whole.setdefault(option.query, option)
+            if len(whole) > _MOST_ALTERNATIVES:
+                break
+        return list(whole.values()) or ([best] if best else [])
+
+    def _written(self, linked: Linked, hints: Classification) -> Iterator[Option]:
+        for candidate in self._ranker.rank(linked, hints):
+            with suppress(UnfitError):
+                query = construct(candidate.form, self._index)
+                yield Option(candidate, query, Leftovers(candidate.form, linked, self._index))
