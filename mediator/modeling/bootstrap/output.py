@@ -11,7 +11,7 @@ from mediator.modeling.bootstrap.project import ALIGNMENT, CONFIG, ONTOLOGY
 from mediator.modeling.bootstrap.r2rml import mapping_text
 from mediator.modeling.bootstrap.settings import config_text, source_settings
 from mediator.modeling.merge.context import Context
-from mediator.modeling.merge.meanings import GLOBAL, global_terms, global_text
+from mediator.modeling.merge.ontology import GlobalOntology
 
 
 def write_project(
@@ -39,9 +39,7 @@ def write_project(
                 about = f"How the source '{name}' gives the terms of {terms}."
                 files[mappings[-1]] = mapping_text(about, name, own, state.base, prefixes)
         sources.append(source_settings(name, url, mappings, relations, context.transforms.found))
-    terms_above = global_terms(context.relations, vocabulary, context.decisions)
-    namespace = f"{state.base}{GLOBAL}#"
-    files[ONTOLOGY] = global_text(terms_above, namespace, {"": namespace, **prefixes})
+    files[ONTOLOGY] = GlobalOntology(context).text(prefixes)
     # The graph holds the ontologies' own triples too, which the direct graph does not.
     files[CONFIG] = config_text([] if state.direct else [*ontologies, *state.ontology], sources)
     alignment = sssom_text(rows, request.project.folder / ALIGNMENT)

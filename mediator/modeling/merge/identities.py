@@ -128,7 +128,9 @@ class Identities:
             return None
         agreeing, differing = self._compare(ours, others, found)
         is_alike = self._is_alike(a.relation, b.relation)
-        is_telling = a.is_distinctive and b.is_distinctive and found.share >= 0.5 and len(found.rows) >= ENOUGH_VALUES
+        is_telling = (
+            a.is_distinctive and b.is_distinctive and found.share >= 0.5 and len(found.rows) >= ENOUGH_VALUES
+        )
         is_telling &= not found.is_respelt or PLAIN in (a.spelling, b.spelling)
         reason = f"{len(found.rows)} of {found.tried} sampled values of {ours} are in {theirs}"
         if agreeing:

@@ -1,20 +1,16 @@
-"""Aligns the local ontologies, and writes the global one."""
+"""Aligns the local ontologies."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from mediator.modeling.align import Correspondence, Entity, match
-from mediator.modeling.bootstrap.ontology import TYPES, description
-from mediator.modeling.bootstrap.turtle import Document, block
-from mediator.modeling.bootstrap.vocabulary import Concept, Vocabulary
+from mediator.modeling.bootstrap.vocabulary import Vocabulary
 from mediator.modeling.merge.context import Context
-from mediator.modeling.merge.decisions import SAME_CLASS, SAME_KEYS, SAME_PROPERTY, Decisions
+from mediator.modeling.merge.decisions import SAME_CLASS, SAME_PROPERTY
 from mediator.sources.inventory import Relation
-from mediator.terms.vocabulary import OWL, RDFS
 
-GLOBAL = "ontology"
 _ENOUGH_PROPERTIES = 3
 
 
@@ -92,67 +88,3 @@ class Meanings:
                             confidence=x.confidence or 0,
                             reason=x.reason,
                         )
-
-
-def _groups(pairs: Iterable[Iterable[str]], order: Mapping[str, Concept]) -> list[list[Concept]]:
-    groups: dict[str, set[str]] = {}
-    for pair in pairs:
-        joined = set[str]().union(*(groups.get(iri, {iri}) for iri in pair))
-        groups |= dict.fromkeys(joined, joined)
-    members = defaultdict(list)
-    for iri, concept in order.items():
-        if iri in groups:
-            members[min(groups[iri])].append(concept)
-    return list(members.values())
-
-
-def global_terms(
-    relations: Sequence[Relation], vocabulary: Vocabulary, decisions: Decisions
-) -> dict[Concept, list[Concept]]:
-    """One for each group of local terms that mean the same. Classes come before their properties."""
-    local = {x.iri: x for relation in relations for x in vocabulary.concepts(relation)}
-    pairs = [
-        link.pair
-        for link in decisions.rows()
-        if link.holds
-        and link.predicate in (SAME_CLASS, SAME_PROPERTY, SAME_KEYS)
-        and local.keys() >= link.pair
-    ]
-    groups = _groups((x for x in pairs if len({local[iri].kind for iri in x}) == 1), local)
-    above: dict[str, Concept] = {}
-    terms = {}
-    for members in sorted(groups, key=lambda members: members[0].kind != "class"):
-        label = Counter(x.label for x in members).most_common(1)[0][0]
-        domains, ranges = (
-            {above[iri].iri if iri in above else iri for iri in x}
-            for x in zip(*((member.domain, member.range) for member in members), strict=True)
-        )
-        anything = OWL + "Thing" if members[0].kind == "relation" else RDFS + "Literal"
-        owner = above.get(members[0].domain) if len(domains) == 1 else None
-        concept = replace(
-            members[0],
-            iri=vocabulary.global_iri(GLOBAL, members[0], label, owner),
-            label=label,
-            stored="",
-            domain=domains.pop() if len(domains) == 1 else "",
-            range=ranges.pop() if len(ranges) == 1 else anything,
-        )
-        above |= {member.iri: concept for member in members}
-        terms[concept] = members
-    return terms
-
-
-def global_text(terms: Mapping[Concept, list[Concept]], namespace: str, prefixes: Mapping[str, str]) -> str:
-    document = Document(prefixes, ("owl", "rdfs", "xsd", *prefixes))
-
-    def blocks() -> Iterator[str]:
-        yield f"<{namespace.rstrip('#')}> a owl:Ontology .\n"
-        for concept, members in terms.items():
-            name, below = document.name(concept.iri), "Class" if concept.kind == "class" else "Property"
-            axioms = "".join(f"{document.name(x.iri)} rdfs:sub{below}Of {name} .\n" for x in members)
-            yield block(f"{name} a {TYPES[concept.kind]} ;", description(concept, document)) + axioms
-
-    about = (
-        "The global ontology: a term above the classes or properties of several sources that mean the same."
-    )
-    return document.text(about, blocks())

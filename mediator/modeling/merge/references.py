@@ -1,144 +1,104 @@
 """Foreign keys that no catalogue declares, from names and values."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mediator.modeling.bootstrap.keys import can_identify
-from mediator.modeling.bootstrap.words import Words, ends_with, title_of
 from mediator.modeling.merge.context import Context
 from mediator.modeling.merge.decisions import REFERS
-from mediator.modeling.merge.identifiers import ENOUGH_VALUES, PLAIN, Column, overlap
+from mediator.modeling.merge.identifiers import ENOUGH_VALUES, PLAIN, Column, Overlap, overlap
+from mediator.modeling.merge.targets import MOST_TARGETS, Candidate, Naming, Targets
 from mediator.sources.inventory import Attribute, Link
-from mediator.text.english import stem
 
-_NAMED, _PARTLY_NAMED, _HINTED, _UNNAMED, _UNRELATED = 3, 2, 1, 0, -1
-_ABOVE = {tuple(map(stem, x.split())) for x in ("parent", "manager", "supervisor", "boss", "reports to")}
-_MOST_TARGETS = 5
+_HALF, _MOST, _NEARLY_ALL = 0.5, 0.9, 0.95
+"""Shares of a column's values that the target has."""
 
 
 class _Verdict(NamedTuple):
     is_sure: bool
-    naming: int
+    naming: Naming
     share: float
     target: Column
     reason: str
-    is_respelt: bool
+    is_respelt: bool = False
 
 
-def _naming(column: Column, target: Column) -> int:
-    """How far the column's name says that it refers to the target."""
-    ours, theirs, title = column.name, target.name, title_of(target.relation)
-    if column.is_key and column.is_own:  # `lab_patient` may extend `patient`. Across sources, they merge
-        is_local = column.relation.source == target.relation.source
-        return (
-            _NAMED
-            if is_local and target.is_key and ours.core == title != title_of(column.relation)
-            else _UNRELATED
-        )
-    is_namesake = bool(theirs.core) and (ours.words == theirs.words or ours.letters == theirs.letters)
-    if target.is_key or target.is_own:
-        nouns = (title, theirs.core) if target.is_own or not theirs.is_marked else (title,)
-        if (is_namesake and target.is_own) or (ours.is_marked and ours.core in nouns):
-            return _NAMED
-        if ours.words == title:  # `rooms` is more likely to count them
-            return _HINTED if ours.is_plural and not column.attribute.many else _NAMED
-        if ends_with(title, ours.core) or any(ends_with(ours.core, noun) for noun in nouns):
-            return _PARTLY_NAMED if ours.is_marked or is_namesake else _HINTED
-        if column.relation is target.relation and ours.core in _ABOVE:
-            return _PARTLY_NAMED
-    if is_namesake:
-        is_plain = not column.is_key and (ours.is_marked or not column.is_unique)
-        return _PARTLY_NAMED if (target.is_key or not target.relation.key) and is_plain else _HINTED
-    return _PARTLY_NAMED if ends_with(ours.words, (*title[-1:], *theirs.words)) else _UNNAMED
+def _may_refer(column: Column) -> bool:
+    attribute = column.attribute
+    is_open = not attribute.hidden and column.relation.kind != "class"
+    return is_open and (can_identify(attribute) or attribute.many or column.name.is_marked)
 
 
-def _is_target(column: Column) -> bool:
-    """A key or, where no constraint says what is unique, what looks like one."""
-    relation, attribute = column.relation, column.attribute
-    if column.is_key or (attribute,) in relation.unique:
-        return True
-    is_keyless = not relation.key or relation.key[0].hidden or relation.kind == "collection"
-    looks_it = column.is_own or (attribute is relation.shown[0] and not column.name.is_marked)
-    return is_keyless and relation.kind != "class" and looks_it and column.is_unique
+def _parents(column: Column) -> set[Attribute]:
+    return {link.referenced[0] for link in column.relation.links if link.attributes == (column.attribute,)}
 
 
 class References:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._by_word: dict[str, list[Column]] = defaultdict(list)
-        self._by_value: dict[str, list[Column]] = defaultdict(list)
-        self._columns = [x for x in context.columns.values() if _may_refer(x)]
-        for target in context.columns.values():
-            if (can_identify(target.attribute) or target.is_key) and _is_target(target):
-                ends = (
-                    title_of(target.relation),
-                    target.name.core,
-                    target.name.words[-1:] * (not target.is_key),
-                )
-                for word in {target.name.letters, *(words[-1] for words in ends if words)}:
-                    self._by_word[word].append(target)
-                for value in target.values if target.is_distinctive else ():
-                    self._by_value[value].append(target)
+        targets = Targets(context.columns)
+        self._candidates = {x: targets.of(x) for x in context.columns.values() if _may_refer(x)}
 
-    def _targets(self, column: Column, *, is_local: bool) -> Iterator[tuple[int, Column]]:
-        name, relation = column.name, column.relation
-        words: Words = (name.letters, name.core[-1], name.words[-1]) if name.core else ()
-        own = [self._context.columns[x] for x in relation.key if x in self._context.columns]
-        found = (
-            *(x for word in words for x in self._by_word.get(word, ())),
-            *(own if name.core in _ABOVE and len(own) == 1 else ()),
-            *(x for value in column.values[:20] for x in self._by_value.get(value, ())[:_MOST_TARGETS]),
+    def _worth_trying(self, column: Column, *, is_local: bool) -> list[Candidate]:
+        here, elsewhere = (
+            [
+                x
+                for x in self._candidates[column]
+                if (x.target.relation.source == column.relation.source) == own
+            ]
+            for own in (True, False)
         )
-        for target in dict.fromkeys(found):
-            is_open = target is not column and is_local == (target.relation.source == relation.source)
-            if is_open and (naming := _naming(column, target)) != _UNRELATED:
-                yield naming, target
-
-    async def _judge(self, column: Column, naming: int, target: Column) -> _Verdict | None:
-        reader, is_local = self._context.reader, column.relation.source == target.relation.source
-        if not column.values:
-            is_alike = column.attribute.datatype == target.attribute.datatype
-            verdict = _Verdict(True, naming, 0, target, "its name and type fit; it has no values yet", False)
-            return verdict if is_local and naming == _NAMED and is_alike and column.name.is_marked else None
-        if naming == _UNNAMED and not (column.name.is_marked or column.attribute.many or target.is_key):
-            return None
-        found = await overlap(reader, column, target)
-        is_telling = target.is_distinctive and len(found.rows) >= ENOUGH_VALUES
-        if found.share < (0.5 if naming > _HINTED else 0.9) or (found.is_respelt and is_local):
-            return None
-        if (naming == _UNNAMED and not is_telling) or (naming == _HINTED and column.is_unique):
-            return None
-        reason = f"{len(found.rows)} of {found.tried} sampled values are in {target}"
-        if target.is_distinctive:
-            is_sure = naming > _HINTED or (is_telling and (naming == _HINTED or column.name.is_marked))
-            is_sure |= is_telling and not any(" " in value for value in column.values) and target.is_key
-        elif is_local:
-            is_sure = naming > _HINTED and found.share >= 0.9
-        else:
-            is_sure = naming > _HINTED and found.share >= 0.95 and await self._spans(column, target)
-        if found.is_respelt and PLAIN not in (column.spelling, target.spelling):
-            is_sure = False
-        if not is_sure and not target.is_distinctive:
-            reason += ", but any counter has such values"
-        return _Verdict(is_sure, naming, found.share, target, reason, found.is_respelt)
+        if not is_local and any(x.naming == Naming.WHOLE for x in here):
+            return []  # its own source has what it names
+        if any(x.naming >= Naming.PART for x in elsewhere):
+            here = [x for x in here if x.naming >= Naming.PART]
+        # Of a key and another that refers to it, the first is meant.
+        found = here if is_local else elsewhere
+        keys = {column.attribute, *(x.target.attribute for x in found)}
+        return [x for x in found if x.naming >= Naming.PART or keys.isdisjoint(_parents(x.target))][
+            :MOST_TARGETS
+        ]
 
     async def _spans(self, column: Column, target: Column) -> bool:
         """References to a counter reach about as far as it does. Those to another would not."""
         if not (column.spelling and target.spelling) or len(column.values) < 3:
             return False
-        if column.is_unique and (column.is_key or len(column.values) >= 0.9 * target.relation.rows):
+        if column.is_unique and (column.is_key or len(column.values) >= _MOST * target.relation.rows):
             return False  # it may be a counter itself
         ours = await self._context.reader.greatest(column.relation, column.attribute, column.spelling)
         theirs = await self._context.reader.greatest(target.relation, target.attribute, target.spelling)
         return 0.75 * theirs <= ours <= 1.05 * theirs
 
-    async def _verdicts(self, column: Column, *, is_local: bool) -> list[_Verdict]:
-        ranked = sorted(self._targets(column, is_local=is_local), key=lambda x: (-x[0], not x[1].is_key))
-        if not is_local and any(naming == _NAMED for naming, _ in self._targets(column, is_local=True)):
-            return []  # its own source has what it names
-        judged = [await self._judge(column, *candidate) for candidate in ranked[:_MOST_TARGETS]]
-        return sorted(filter(None, judged), key=lambda x: (x[:3], x.target.is_key), reverse=True)
+    async def _is_sure(self, column: Column, candidate: Candidate, found: Overlap) -> bool:
+        naming, target = candidate
+        if found.is_respelt and PLAIN not in (column.spelling, target.spelling):
+            return False
+        if target.is_distinctive and len(found.rows) >= ENOUGH_VALUES:
+            is_code = target.is_key and not any(" " in value for value in column.values)
+            return naming >= Naming.PART or (
+                found.share >= _MOST and bool(naming or column.name.is_marked or is_code)
+            )
+        if column.relation.source == target.relation.source:
+            return naming >= Naming.KEY and found.share >= _MOST
+        return naming >= Naming.PART and found.share >= _NEARLY_ALL and await self._spans(column, target)
+
+    async def _judge(self, column: Column, candidate: Candidate) -> _Verdict | None:
+        naming, target = candidate
+        is_local = column.relation.source == target.relation.source
+        if not column.values:
+            fits = column.attribute.datatype == target.attribute.datatype and column.name.is_marked
+            verdict = _Verdict(True, naming, 0, target, "its name and type fit; it has no values yet")
+            return verdict if is_local and naming == Naming.WHOLE and fits else None
+        found = await overlap(self._context.reader, column, target)
+        if found.share < (_HALF if naming >= Naming.KEY else _MOST) or (found.is_respelt and is_local):
+            return None
+        is_telling = target.is_distinctive and len(found.rows) >= ENOUGH_VALUES
+        if (naming == Naming.NONE and not is_telling) or (naming == Naming.HINT and column.is_unique):
+            return None
+        is_sure = await self._is_sure(column, candidate, found)
+        reason = f"{len(found.rows)} of {found.tried} sampled values are in {target}"
+        reason += ", but any counter has such values" * (not is_sure and not target.is_distinctive)
+        return _Verdict(is_sure, naming, found.share, target, reason, found.is_respelt)
 
     async def _link(self, column: Column, target: Column, *, is_respelt: bool) -> str:
         """Returns why not, if it can't."""
@@ -146,21 +106,23 @@ class References:
         if isinstance(needed, str):
             return needed
         self._context.transforms.found |= needed
-        column.relation.links.append(Link((column.attribute,), target.relation, (target.attribute,), "found"))
+        if target.attribute not in _parents(column):
+            link = Link((column.attribute,), target.relation, (target.attribute,), "found")
+            column.relation.links.append(link)
         return ""
 
     async def _settle(self, column: Column, verdicts: Sequence[_Verdict]) -> None:
-        context, best = self._context, verdicts[0]
+        context, best = self._context, max(verdicts, key=lambda x: (x[:3], x.target.is_key))
         leader = context.leader(best.target.relation)
         rivals = [x for x in verdicts if x[:2] == best[:2] and x.share > best.share - 0.05]
-        rivals = [x for x in rivals if context.leader(x.target.relation) is not leader and x.target.is_key]
+        rivals = [x for x in rivals if context.leader(x.target.relation) is not leader]
         for verdict in (best, *rivals):
+            ours, theirs = context.concepts(column, verdict.target)
             is_sure, reason = verdict.is_sure and not rivals, verdict.reason
-            if is_sure and not context.decisions.is_rejected(*context.concepts(column, verdict.target)):
+            if is_sure and not context.decisions.is_rejected(ours, theirs):
                 obstacle = await self._link(column, verdict.target, is_respelt=verdict.is_respelt)
                 is_sure, reason = not obstacle, f"{reason}, but {obstacle}" if obstacle else reason
-            ours, theirs = context.concepts(column, verdict.target)
-            confidence = (0.85 if is_sure else 0.3) + 0.15 * verdict.share * verdict.naming / _NAMED
+            confidence = (0.85 if is_sure else 0.3) + 0.15 * verdict.share * verdict.naming / Naming.WHOLE
             reason += "; another table fits as well" * bool(rivals)
             context.decisions.record(
                 ours, REFERS, theirs, is_sure=is_sure, confidence=confidence, reason=reason
@@ -174,15 +136,10 @@ class References:
                 found = await overlap(context.reader, column, target)
                 if obstacle := await self._link(column, target, is_respelt=found.is_respelt):
                     context.decisions.warnings.append(f"{column} is not linked to {target}: {obstacle}")
-        linked: set[Attribute] = {x for y in context.relations for link in y.links for x in link.attributes}
-        for column in self._columns:
-            if column.attribute not in linked and (
-                verdicts := await self._verdicts(column, is_local=is_local)
-            ):
+        settled = {x for relation in context.relations for link in relation.links for x in link.attributes}
+        settled |= {column.attribute for column, _ in context.accepted(REFERS)}
+        # Keys go first, so that the others can tell which of them only refer to another.
+        for column in sorted(self._candidates, key=lambda column: not column.is_key):
+            tried = () if column.attribute in settled else self._worth_trying(column, is_local=is_local)
+            if verdicts := list(filter(None, [await self._judge(column, candidate) for candidate in tried])):
                 await self._settle(column, verdicts)
-
-
-def _may_refer(column: Column) -> bool:
-    attribute = column.attribute
-    is_open = not attribute.hidden and column.relation.kind != "class"
-    return is_open and (can_identify(attribute) or attribute.many or column.name.is_marked)

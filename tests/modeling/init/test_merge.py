@@ -103,6 +103,15 @@ def test_identifiers_that_no_counter_makes_are_evidence_enough(project):
     assert project.count("?p a:Patient.id ?id ; b:Patient.ward ?ward") == 15
 
 
+def test_the_global_ontology_has_the_links_that_both_sources_have(project):
+    def visits(start):
+        rows = [(start + n, n + 1, f"2024-03-{n + 10}", n % 3) for n in range(9)]
+        return table("visit (id INTEGER PRIMARY KEY, patient_id REFERENCES patient, day DATE, ward)", rows)
+
+    both(project, patients() + visits(100), patients() + visits(200))
+    assert project.count("?v a :Visit ; :Visit.patient [ :Patient.name 'Ada Obi' ]") == 2
+
+
 def test_numbers_in_another_spelling_get_a_transform(project):
     mrn = "MRN-{:07}".format
     bills = table("bill (id INTEGER PRIMARY KEY, payer TEXT REFERENCES patient)", [(1, mrn(3))])
