@@ -1,6 +1,7 @@
 """Chooses a data property for each column."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from mediator.mapping.ontology import Role
 from mediator.modeling.onto.choice import DOUBTFUL, Option
@@ -59,14 +60,15 @@ def _datatype_fit(attribute: Attribute, range: str) -> float:
 
 def _options(study: Study, thing: Thing) -> Iterator[Option[tuple[Thing, Attribute]]]:
     target, owner = study.target, owner_of_values(thing) or thing
-    implied = study.words_about(owner)
+    implied, suiting = study.words_about(owner), target.attributes_of(owner.known_classes)
     for attribute in thing.attributes:
         concept = study.vocabulary.attributes[attribute]
         wanted = study.chooser.wanted(concept.iri, "attribute")
         is_open = owner.known_classes and attribute in (thing.unlinked if owner is thing else thing.payload)
         is_open = is_open and not (thing.same and attribute in thing.key)
         texts = _texts(study, thing, attribute, owner)
-        for name in (*wanted, *(study.wording.nearest(texts, target.attributes) if is_open else ())):
+        nearest = (study.wording.nearest(texts, among) for among in (suiting, target.attributes) if is_open)
+        for name in dict.fromkeys(chain(wanted, *nearest)):
             fit = target.fit(owner.known_classes, Role(name))
             if not fit and name not in wanted:
                 continue
@@ -76,7 +78,9 @@ def _options(study: Study, thing: Thing) -> Iterator[Option[tuple[Thing, Attribu
                 fit = 0.72 * (attribute.datatype == xsd.STRING)
             if fit <= UNSTATED and not thing.classes:  # it may well be about something else
                 fit *= 0.7
-            as_it_is, reworded = (study.wording.likeness(some, name, implied) for some in (texts[:1], texts))
+            as_it_is, reworded = (
+                study.wording.likeness(some, name, implied) for some in (texts[:1], texts[1:])
+            )
             score = max(as_it_is, _REWORDED * reworded) * fit**0.7
             score *= _datatype_fit(attribute, target.datatype(name))
             if fit == SAME and attribute.datatype == target.datatype(name) and attribute.datatype in _MOMENTS:

@@ -1,11 +1,13 @@
 """Chooses among the terms that a table, column or value may stand for, and records each choice as a link."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 from urllib.parse import unquote
 
+from mediator.errors import suggest
+from mediator.mapping.rml.vocabulary import local_name
 from mediator.modeling.align.model import EXACT_MATCH, Correspondence, Entity, Kind, Status
 
 SURE = 0.7
@@ -40,6 +42,7 @@ class Chooser:
     def __init__(self, entities: Mapping[str, Entity], earlier: Iterable[Correspondence]) -> None:
         self.links: list[Correspondence] = []
         self._entities = entities
+        self._applied: set[tuple[str, str]] = set()
         self._claims: dict[Hashable, float] = {}
         self.decided = {(link.subject, link.object): link for link in earlier if link.is_decided}
         self._accepted: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -71,6 +74,7 @@ class Chooser:
         decided = [(best[pair], self.decided[pair].holds) for pair in best if pair in self.decided]
         chosen = [option for option, holds in decided if holds]
         settled = {option.subject for option in chosen}
+        self._applied |= {(option.subject, option.object) for option in chosen}
         refused = {(option.subject, option.meaning or option.object) for option, _ in decided}
         waiting: dict[str, list[Option[_Use]]] = defaultdict(list)
         for option in best.values():
@@ -97,6 +101,17 @@ class Chooser:
                 if option.score >= max(DOUBTFUL, likeliest[0].score - 2 * _LEAD):
                     self._record(option, "proposed")
         return chosen
+
+    def unapplied(self) -> Iterator[str]:
+        """A warning for each link to the ontology that the user accepted in vain."""
+        namespaces = {iri.removesuffix(local_name(iri)) for iri in self._entities}
+        for (subject, object), link in self.decided.items():
+            is_ours = object.removesuffix(local_name(object)) in namespaces
+            if link.holds and is_ours and (subject, object) not in self._applied:
+                cause = "it is no table, column or value that can have such a term"
+                if object not in self._entities:
+                    cause = f"your ontology has no such term{suggest(object, self._entities)}"
+                yield f"the accepted link from <{subject}> to <{object}> is not used: {cause}"
 
     def _record(self, option: Option[_Use], status: Status) -> None:
         known = self._entities.get(option.object)

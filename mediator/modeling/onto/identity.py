@@ -21,6 +21,7 @@ def parents(thing: Thing) -> list[Edge]:
         if thing.key
         and (edge.link.attributes, edge.link.referenced) == (thing.key, edge.target.key)
         and edge.target is not thing
+        and edge.target.is_row
     ]
 
 
@@ -106,6 +107,7 @@ async def _undeclared(study: Study, reader: Reader, thing: Thing) -> Option[tupl
         other
         for other in study.things
         if other is not thing
+        and other.is_row
         and other.relation.source == thing.relation.source
         and any(study.target.kinship(own, cls) > NARROWER for own in thing.classes for cls in other.classes)
     ]

@@ -34,6 +34,10 @@ class OntologyMapper:
         """What was matched or proposed, apart from what the user has decided."""
         return self._study.chooser.links
 
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._study.chooser.unapplied())
+
     async def study(
         self,
         reader: Reader,

@@ -62,6 +62,8 @@ def _suspects(study: Study, thing: Thing, attribute: Attribute) -> list[Thing]:
             if is_pair(thing) or target.fit(thing.known_classes, way) > RELATED:
                 for end in target.ends(way.inverted()):
                     expected[end] = max(expected.get(end, 0), 0.9 * likeness)
+    if not expected:
+        return []
     scores = {
         other: max(
             (

@@ -78,7 +78,9 @@ def _options(study: Study, connection: Connection) -> list[Option[Statement]]:
         return target.fit(ours, role) * target.fit(theirs, role.inverted())
 
     options = []
-    for name in target.relations:
+    roles = (*target.roles_of(ours), *(role.inverted() for role in target.roles_of(theirs)))
+    suiting = (role.property for role in roles if fit_of(role) > SURE)
+    for name in dict.fromkeys((*wanted, *suiting, *study.wording.nearest(texts, target.relations))):
         ways = [Role(name), Role(name, True)]
         if not (any(map(fit_of, ways)) or name in wanted):
             continue

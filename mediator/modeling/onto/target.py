@@ -38,8 +38,16 @@ class Target:
         for subject, predicate, value in ontology.triples:
             if predicate.text.endswith(_HINTS):
                 self._hinted[Role(subject.text, predicate.text.endswith(_HINTS[1]))].append(value.text)
-        self._roles = [Role(name, inverse) for name in self.relations for inverse in (False, True)]
         self.ends = cache(self._ends)
+        self._starting: dict[str, list[Role]] = defaultdict(list)
+        for role in (Role(name, inverse) for name in self.relations for inverse in (False, True)):
+            for end in self.ends(role):
+                self._starting[end].append(role)
+        self._roles_of = cache(self._roles_of_class)
+        self._holding: dict[str, list[str]] = defaultdict(list)
+        for name in self.attributes:
+            for end in self.ends(Role(name)) or [THING]:
+                self._holding[end].append(name)
         self._fit = cache(self._fit_of_class)
         self._narrowest = cache(self._without_wider)
 
@@ -77,11 +85,25 @@ class Target:
         """Whether some object property suits a link between the two."""
         return any(
             min(self.fit(classes, role), self.fit(others, role.inverted())) >= NARROWER
-            for role in self._roles
+            for role in self.roles_of(classes)
+        )
+
+    def attributes_of(self, classes: Iterable[str]) -> tuple[str, ...]:
+        """The data properties that each instance of the classes may have."""
+        above = {THING}.union(*map(self.above, classes))
+        return tuple(sorted({name for cls in above for name in self._holding.get(cls, ())}))
+
+    def roles_of(self, classes: Iterable[str]) -> list[Role]:
+        """The object properties, either way round, that start at one of the classes, above it or below it."""
+        return [role for cls in self._narrowest(tuple(classes)) for role in self._roles_of(cls)]
+
+    def _roles_of_class(self, cls: str) -> list[Role]:
+        return sorted(
+            {role for kin in (*self.above(cls), *self.under(cls)) for role in self._starting.get(kin, ())}
         )
 
     def leading_to(self, cls: str) -> list[Role]:
-        return [role for role in self._roles if cls in self.ends(role.inverted()) and self.ends(role)]
+        return [role.inverted() for role in self._starting.get(cls, ()) if self.ends(role.inverted())]
 
     def _fit_of_class(self, cls: str, role: Role) -> float:
         ends = self.ends(role)

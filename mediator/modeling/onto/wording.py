@@ -18,7 +18,7 @@ _SLIGHT = 0.25  # the weight of a word that says little
 # A word of the source's that goes unexplained is the greater risk: `nick_name` is no `name`
 _SOURCE_SHARE = 0.62
 _MEANING_ALONE = 0.6  # enough to propose, as an encoder can't tell a synonym from an opposite
-_SHORTLIST = 12
+_SHORTLIST = 16
 
 
 @cache
@@ -40,18 +40,18 @@ class Wording:
 
     def expect(self, texts: Iterable[str]) -> None:
         """Encodes texts and their words in one batch, which is faster than each when it is needed."""
-        new = sorted({each for text in texts for each in (text, *words(text))} - self._vectors.keys())
+        new = sorted({each for text in texts if text not in self._vectors for each in (text, *words(text))})
         if new:
             self._vectors.update(zip(new, encode(new), strict=True))
 
     def nearest(self, texts: Sequence[str], among: tuple[str, ...]) -> list[str]:
         """The few entities that are worth comparing with these texts word by word."""
-        if len(among) <= 3 * _SHORTLIST:
+        if len(among) <= 2 * _SHORTLIST:
             return list(among)
         self.expect(texts)
         owners, matrix = self._matrix(among)
-        orders = (np.argsort(-(matrix @ self._vectors[text]))[: 2 * _SHORTLIST] for text in texts)
-        return list(dict.fromkeys(owners[place] for order in orders for place in order))
+        best = (np.argpartition(-(matrix @ self._vectors[text]), _SHORTLIST)[:_SHORTLIST] for text in texts)
+        return list(dict.fromkeys(owners[place] for places in best for place in sorted(places)))
 
     def _stacked(self, among: tuple[str, ...]) -> tuple[list[str], NDArray[np.float32]]:
         pairs = [(iri, self._vectors[name]) for iri in among for name in self.names[iri]]
@@ -89,9 +89,9 @@ class Wording:
     def _compare_words(self, one: str, other: str) -> float:
         if one == other:
             return 1.0
+        self.expect((one, other))
         if one.isdigit() or other.isdigit() or one in STOP_WORDS or other in STOP_WORDS:
             return 0.0
-        self.expect((one, other))
         short, long = sorted((one, other), key=len)
         is_word = everyday(short) > 4.3 and short not in ("max", "min")
         if len(short) > 2 and long.startswith(short) and not is_word:
