@@ -12,6 +12,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from benchmarks.quality.alignment_invented import INVENTED, invented
 from benchmarks.quality.alignment_sets import Task, anatomy, conference, oc3, tables
 from mediator.modeling.align import Correspondence, match
 from mediator.modeling.align.combiner import WEIGHTS_FILE, Round, weigh
@@ -21,11 +22,12 @@ from mediator.modeling.align.training import Example, train
 
 VALENTINE = ("valentine-chembl", "valentine-tpcdi", "valentine-wikidata")
 _BARE = "valentine, values withheld"
-_SHARES = {"anatomy": 0.1, _BARE: 0.1}
+_SHARES = {"anatomy": 0.1, _BARE: 0.1, INVENTED: 0.3}
 """What a pair counts for in training, so that no set drowns the others."""
 _CREDIT = (
     "Fitted to the reference alignments of OAEI Anatomy, OAEI Conference ra1 (the OntoFarm team) and "
-    "Valentine (Koutras et al., 2021), by `python -m benchmarks.quality.alignment --train`."
+    "Valentine (Koutras et al., 2021), and to model-labelled invented databases, "
+    "by `python -m benchmarks.quality.alignment --train`."
 )
 
 Outcome: TypeAlias = tuple[Task, list[Correspondence]]
@@ -52,7 +54,7 @@ def main() -> None:
 
 def _training_tasks() -> list[Task]:
     with_values = [task for group in VALENTINE for task in tables(group)]
-    return [*anatomy(), *conference(), *with_values, *map(_without_values, with_values)]
+    return [*anatomy(), *conference(), *with_values, *map(_without_values, with_values), *invented()]
 
 
 def _without_values(task: Task) -> Task:
@@ -64,7 +66,7 @@ def _example(task: Task) -> Example:
     evidence = Evidence(task.left, task.right)
     iris = [entity.iri for entity in evidence.catalogue.entities]
     truth = np.array([(iris[a], iris[b]) in task.reference for a, b in zip(*evidence.pairs, strict=True)])
-    return Example(evidence, truth, _SHARES.get(task.group, 1.0))
+    return Example(evidence, truth, _SHARES.get(task.group, 1.0), task.group not in ("anatomy", "conference"))
 
 
 def left_out(tasks: Sequence[Task]) -> Iterator[Outcome]:
@@ -72,11 +74,13 @@ def left_out(tasks: Sequence[Task]) -> Iterator[Outcome]:
     examples = [_example(task) for task in tasks]
 
     @cache
-    def fitted_without(origins: frozenset[str]) -> list[Round]:
-        return train([x for task, x in zip(tasks, examples, strict=True) if task.origins.isdisjoint(origins)])
+    def fitted_without(origins: frozenset[str], last_case: int) -> list[Round]:
+        unrelated = (x for task, x in zip(tasks, examples, strict=True) if task.origins.isdisjoint(origins))
+        return train([x for x in unrelated if x.evidence.cases.min() <= last_case])  # later ones can't matter
 
-    for task, example in zip(tasks, examples, strict=True):
-        yield task, chosen(weigh(example.evidence, fitted_without(task.origins)))
+    for task, (evidence, *_) in zip(tasks, examples, strict=True):
+        if task.group != INVENTED:
+            yield task, chosen(weigh(evidence, fitted_without(task.origins, evidence.cases.max())))
 
 
 def scores(outcomes: Iterable[Outcome]) -> tuple[float, float, float]:

@@ -1,6 +1,6 @@
 """Work on many pairs, a block at a time, so that no matrix of all pairs is ever held."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -62,7 +62,7 @@ def nearest(left: Matrix, right: Matrix, count: int) -> Pairs:
     return Pairs(*np.hstack(found))
 
 
-def table(rows: Iterable[Mapping[Any, float]], columns: dict[Hashable, int]) -> Matrix:
+def table(rows: Iterable[Mapping[Any, float]], columns: dict[Any, int]) -> Matrix:
     """A sparse row for each mapping. A key that `columns` lacks is added to it."""
     starts, places, cells = [0], list[int](), list[float]()
     for row in rows:

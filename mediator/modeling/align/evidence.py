@@ -14,8 +14,8 @@ from mediator.modeling.align.values import Values
 Report = Callable[[str], object]
 """Is told what is being done."""
 
-CASES = ("classes and relations", "attributes", "attributes with values")
-"""Each has weights of its own."""
+CASES = ("ontologies", "tables", "columns", "columns with values")
+"""Each has weights of its own. The entities of a side with hardly any hierarchy are tables and columns."""
 
 _FEW_PAIRS = 2500
 _NEAREST = 5
@@ -49,7 +49,7 @@ class Evidence:
         self.structure = Structure(catalogue, self.pairs)
         kinds = catalogue.kinds[self.pairs.left]
         sampled = values.sampled[self.pairs.left] & values.sampled[self.pairs.right]
-        self.cases = np.where(kinds == "attribute", 1 + sampled, 0)
+        self.cases = np.where(sampled, 3, _has_a_flat_side(catalogue) * (1 + (kinds == "attribute")))
         """Each pair's place in `CASES`."""
         self.features: Features = {
             **names,
@@ -59,8 +59,15 @@ class Evidence:
             "property's words": -names["words"] * (kinds != "class"),
             "property's meaning": -names["meaning"] * (kinds != "class"),
             "is relation": 1.0 * (kinds == "relation"),
+            "is attribute": 1.0 * (kinds == "attribute"),
             "is any pair": np.ones(len(kinds)),
         }
+
+
+def _has_a_flat_side(catalogue: Catalogue) -> bool:
+    has_parent, is_class = catalogue.above.sum(axis=1) > 0, catalogue.kinds == "class"
+    sides = (is_class & (catalogue.on_the_right == side) for side in (False, True))
+    return any(has_parent[side].sum() <= side.sum() / 10 for side in sides)
 
 
 def _verdicts(catalogue: Catalogue, earlier: Sequence[Correspondence]) -> dict[tuple[int, int], int]:

@@ -8,7 +8,7 @@ from rapidfuzz.process import cpdist
 
 from mediator.modeling.align.arrays import Features, Floats, Indices, Pairs, blocks, dots, table, unit
 from mediator.modeling.align.catalogue import Catalogue
-from mediator.modeling.align.words import Words, difference, normalised
+from mediator.modeling.align.words import NUMERALS, Words, difference, normalised
 from mediator.text.lexicon import everyday
 
 _PAIRS_PER_BLOCK = 4096
@@ -41,8 +41,9 @@ class Naming:
         context = catalogue.ancestors + catalogue.domains + catalogue.ranges
         self._context = (context @ bags[catalogue.main_labels]).sign()
 
-        self._joined = np.array(["".join(name) for name in names], object)
-        self._sorted = np.array(["".join(sorted(name)) for name in names], object)
+        in_digits = [[NUMERALS.get(word, word) for word in name] for name in names]
+        self._joined = np.array(["".join(name) for name in in_digits], object)
+        self._sorted = np.array(["".join(sorted(name)) for name in in_digits], object)
         self._letters = np.array([label.replace(" ", "") for label in catalogue.labels], object)
         self._sizes = np.array([len(letters) for letters in self._letters])
         self._strangeness = np.array(

@@ -6,8 +6,8 @@ _FOR = (
     ("ancestors match", 0.3, "parents match"),
     ("descendants match", 0.3, "children match"),
     ("properties match", 0.3, "properties match"),
-    ("domains match", 0.4, "domains match"),
-    ("ranges match", 0.4, "ranges match"),
+    ("domains match", 0.6, "domains match"),
+    ("ranges match", 0.6, "ranges match"),
     ("inverses match", 0.4, "inverses match"),
     ("usual difference", 0.4, "other links differ by the same words"),
 )

@@ -40,12 +40,14 @@ class Structure:
     def by_names(self) -> Features:
         catalogue, (left, right) = self._catalogue, self._pairs
         descendants = np.log1p(catalogue.ancestors.sign().sum(axis=0))
+        depths = np.minimum(catalogue.ancestors.sign().sum(axis=1), 4)
         domains = catalogue.domains.sum(axis=1)
         return {
             "parents' names differ": self._names_differ(catalogue.above),
             "domains' names differ": self._names_differ(catalogue.domains),
             "ranges' names differ": self._names_differ(catalogue.ranges),
             "breadths differ": -abs(descendants[left] - descendants[right]) / 2,
+            "depths differ": -abs(depths[left] - depths[right]) / 2,
             "numbers of domains differ": -1.0
             * (domains[left] != domains[right])
             * (domains[left] * domains[right] > 0),
@@ -93,6 +95,11 @@ class Structure:
                 features[f"{name} differ"] = np.minimum(np.minimum(known[left], known[right]), 1) * (
                     agreement - 1
                 )
+        for name, ends in (("domains", self._catalogue.domains), ("ranges", self._catalogue.ranges)):
+            counts = np.maximum(ends.sum(axis=1), 1)
+            features[f"{name} match exactly"] = dots(ends @ matches, ends, self._pairs) / np.maximum(
+                counts[left], counts[right]
+            )
         far_ends = np.where(self._is_attribute, 1 - self._types_differ, features["ranges match"])
         features["both ends match"] = np.minimum(features["domains match"], far_ends)
         return features | self._overlap(greatest(chances, left, size) + greatest(chances, right, size))

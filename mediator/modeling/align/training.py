@@ -24,10 +24,12 @@ class Example(NamedTuple):
     share: float = 1.0
     """How much each pair counts."""
 
+    is_complete: bool = True
+    """False where people made the reference and may have missed links. Those it has then count double."""
+
     @property
     def weights(self) -> Floats:
-        # References miss true links, far more often than they hold false ones.
-        return self.share * np.where(self.truth, 2.0, 1.0) * (self.evidence.verdicts == 0)
+        return self.share * (1 + (self.truth & (not self.is_complete))) * (self.evidence.verdicts == 0)
 
 
 def train(examples: Sequence[Example]) -> list[Round]:
@@ -48,7 +50,7 @@ def train(examples: Sequence[Example]) -> list[Round]:
         )
         thinned = np.where(is_easy, _THINNING * (np.arange(len(truth)) % _THINNING == 0), 1)
         weights = thinned * np.concatenate([example.weights for example in examples])
-        # Each case starts from the one before: tasks with values have one table, and can't teach structure.
+        # Each case starts from the one before, and so knows of evidence that its own tasks lack.
         found: Weights = {}
         rounds.append({})
         for number, case in enumerate(CASES):
@@ -60,6 +62,8 @@ def _fit(
     names: list[str], rows: Floats, truth: NDArray[np.bool_], weights: Floats, prior: Weights
 ) -> Weights:
     """Ridge regression towards `prior`. Each feature is written to speak for a match, so none may weigh against."""
+    if not weights.any():
+        return prior
     rows, truth, weights = rows[weights > 0], truth[weights > 0], weights[weights > 0]
     start = np.array([prior.get(name, 0.0) for name in names])
     ridge = np.array([0.01 if name == "is any pair" else _RIDGE for name in names])

@@ -27,7 +27,7 @@ def normalised(label: str) -> Name:
     head, _, rest = label.partition(" of ")
     words = f"{rest} {head}".split()
     kept = [word for word in words if word not in _EMPTY or (len(word) == 1 and word == words[-1])]
-    return tuple(dict.fromkeys(NUMERALS.get(x) or singular(x) for x in kept or words))[-_MOST_WORDS:] or ("",)
+    return tuple(dict.fromkeys(map(singular, kept or words)))[-_MOST_WORDS:] or ("",)
 
 
 def difference(one: Name, other: Name) -> tuple[Name, Name]:
@@ -46,7 +46,11 @@ class Words:
             by_owner[owner].append(name)
         counts = Counter(word for own in by_owner.values() for word in dict.fromkeys(chain(*own)))
         self.numbers = {word: number for number, word in enumerate(counts)}
-        self.is_number = np.array([word.isdigit() for word in counts])
+        digits = [NUMERALS.get(word, word) for word in counts]
+        self._identities = np.unique(digits, return_inverse=True)[1]
+        self._is_numeral = np.array([word.isdigit() for word in digits])
+        self.is_number = self._is_numeral & [word not in _ORDINALS.split() for word in counts]
+        """Leaves out the "first" of "first name"."""
         self._texts = np.array(list(counts), object)
         self._counts = np.array(list(counts.values()))
         self._stems = np.unique([stem(word) for word in counts], return_inverse=True)[1]
@@ -82,8 +86,10 @@ class Words:
                 np.minimum(0.9, swaps / (0.5 + swaps + 0.1 * chances)),
             ]
         )
-        alike[self.is_number[left] | self.is_number[right]] = 0
-        alike[left == right] = 1
+        alike[
+            self.is_number[left] | self.is_number[right] | (self._is_numeral[left] & self._is_numeral[right])
+        ] = 0
+        alike[self._identities[left] == self._identities[right]] = 1
         return alike[places]
 
 
