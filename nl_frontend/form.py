@@ -169,6 +169,8 @@ class Candidate:
     form: Form
     confidence: float
     """The chance that it is what was meant."""
+    answerable: float = 1.0
+    """The chance that the schema holds what is asked at all. The same for all of a question's candidates."""
 
 
 def question_type(form: Form) -> QuestionType:

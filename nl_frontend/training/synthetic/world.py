@@ -1,0 +1,159 @@
+"""An index to ask about, with the words and phrases in which its parts are spoken of."""
+
+import re
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from mediator.terms.term import IRI, Term
+from mediator.terms.vocabulary import RDF_TYPE, STRING
+from nl_frontend.candidates.scene import Hop
+from nl_frontend.index import Index
+from nl_frontend.links import Value
+from nl_frontend.schema import FEW_VALUES, Attribute, Class, Item, Kind, Relation, Schema
+from nl_frontend.words import folded
+
+_KEY = re.compile(r"\bid$")
+_PLACE = re.compile(r"\b(city|country|state|location|region|town|county|district|continent|hometown)$")
+_QUALITY = re.compile(r"\b(type|status|category|colou?r|gender|sex|genre|nationality|class|level|brand)\b")
+_KINDS: dict[str, Kind] = {"date": "date", "time": "time", "flag": "boolean"}
+
+
+@dataclass
+class World:
+    index: Index
+    words: dict[Item, list[str]] = field(default_factory=dict)
+    """Of the classes and attributes that are asked about."""
+    phrases: dict[Attribute | Hop, list[str]] = field(default_factory=lambda: defaultdict(list))
+    ranges: dict[Attribute, tuple[int, int]] = field(default_factory=dict)
+    values: dict[Attribute, list[tuple[str, str]]] = field(default_factory=dict)
+    """Each as it is said and as it is stored."""
+    people: set[Class] = field(default_factory=set)
+
+
+@cache
+def _file() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("domains.toml").read_text("utf-8"))
+
+
+def domains() -> list[str]:
+    return [name for name in _file() if name not in ("pools", "adjectives")]
+
+
+def adjectives(attribute: Attribute) -> list[list[str]]:
+    """Pairs for much and little of it, where "-" is no word."""
+    words = set(attribute.labels[0].split())
+    found = (pairs for cues, pairs in _file()["adjectives"].items() if words & set(cues.split("|")))
+    return [pair.split() for pair in next(found, "").split("|") if pair and attribute.kind == "number"]
+
+
+def described(index: Index) -> World:
+    """A database, spoken of by its labels and by prepositions."""
+    world, schema = World(index), index.schema
+    world.words = {cls: [cls.labels[0]] for cls in schema.classes}
+    for attribute in schema.attributes:
+        label = attribute.labels[0]
+        stored = [terms[0].text.strip() for terms in index.stored.get(attribute, {}).values()]
+        said = [(text, text) for text in stored if 2 < len(text) < 30 and text[0].isalpha()]
+        if _KEY.search(label) or attribute.iri == RDF_TYPE or (attribute.kind == "text" and not said):
+            continue
+        world.words[attribute] = [label, label.removeprefix(f"{attribute.owner.labels[0]} ")]
+        world.values[attribute] = said
+        world.ranges[attribute] = (
+            (1950, 2024) if "year" in label.split() else (1, 90 if "age" in label else 3000)
+        )
+        if attribute.kind == "text" and not attribute.naming:
+            places = ["be in {}", "be from {}", "be located in {}"] if _PLACE.search(label) else []
+            world.phrases[attribute] = ["{} *", "be {}"] if _QUALITY.search(label) else places
+    for relation in schema.relations:
+        ends = {relation.subject, relation.object}
+        if len(ends) == 2 and sum({x.subject, x.object} == ends for x in schema.relations) == 1:
+            world.phrases[Hop(relation)] = ["have {}", "be in {}", "be for {}", "be of {}", "belong to {}"]
+            world.phrases[Hop(relation, False)] = ["have {}", "have {}", "be associated with {}"]
+    return world
+
+
+def modelled(domain: str, random: Random) -> World:
+    """One way to model a domain: each part has one or two of its synonyms as labels, and some are left out."""
+    stored: dict[Attribute, dict[str, tuple[Term, ...]]] = {}
+    aliases: dict[Attribute, dict[str, tuple[str, ...]]] = {}
+    tables = {names.split("|")[0]: (names, table) for names, table in _file()[domain].items()}
+    classes = {name: Class(f"{domain}:{name}", _labels(names, random)) for name, (names, _) in tables.items()}
+    world = World(Index(Schema((), (), ()), stored, aliases, (), {}))
+    relations = []
+    for name, cls in classes.items():
+        names, table = tables[name]
+        world.words[cls] = names.split("|")
+        if table.get("names") == "@person":
+            world.people.add(cls)
+        for synonyms, entry in table.items():
+            if synonyms == "kinds":
+                attribute = Attribute(cls, RDF_TYPE, ("type",), datatype=IRI, many=True)
+                stored[attribute] = {kind: (Term(IRI, f"{domain}:{kind}"),) for kind in entry.split("|")}
+                aliases[attribute] = {kind: (kind,) for kind in stored[attribute]}
+                world.values[attribute] = [(kind, kind) for kind in stored[attribute]]
+            elif entry[0].startswith("> ") or entry[0].startswith(">> "):
+                arrow, target = entry[0].split(" ", 1)
+                labels = _labels(synonyms, random)
+                relations.append(
+                    Relation(cls, f"{cls.iri}.{synonyms}", classes[target], labels, arrow == ">>")
+                )
+                turn = entry.index("<") if "<" in entry else len(entry)
+                world.phrases[Hop(relations[-1])] = entry[1:turn]
+                world.phrases[Hop(relations[-1], False)] = entry[turn + 1 :]
+            elif synonyms == "names" or len(table) < 4 or random.random() < 0.85:
+                attribute = _attribute(world, cls, synonyms, entry, random)
+                stored[attribute] = {
+                    folded(x): (Term(STRING, x),) for _, x in world.values.get(attribute, ())
+                }
+    choices = {
+        attribute: tuple(Value(0, 0, "text", terms[0].text, attribute, terms) for terms in values.values())
+        for attribute, values in stored.items()
+        if len(values) <= FEW_VALUES and attribute.iri != RDF_TYPE
+    }
+    schema = Schema(tuple(classes.values()), tuple(stored), tuple(relations), choices)
+    world.index = Index(schema, stored, aliases, (), {})
+    return world
+
+
+def _labels(synonyms: str, random: Random) -> tuple[str, ...]:
+    names = synonyms.split("|")
+    return tuple(random.sample(names, min(len(names), random.choice((1, 1, 2)))))
+
+
+def _attribute(world: World, cls: Class, synonyms: str, entry: Any, random: Random) -> Attribute:
+    naming = synonyms == "names"
+    values, *phrases = [entry] if naming else entry
+    if naming:
+        synonyms = "title" if values == "@title" else "name"
+    labels = _labels(f"name|label|{synonyms}|{cls.labels[0]} {synonyms}" if naming else synonyms, random)
+    bounds = re.fullmatch(r"([0-9]+)\.\.([0-9]+)", values)
+    kind = "number" if bounds else _KINDS.get(values, "text")
+    unique = values == "@code" and random.random() < 0.5
+    attribute = Attribute(
+        cls, f"{cls.iri}.{synonyms}", labels, kind, unique=unique, many=values[0] == "+", naming=naming
+    )
+    world.words[attribute], world.phrases[attribute] = synonyms.split("|"), phrases
+    if bounds:
+        world.ranges[attribute] = int(bounds[1]), int(bounds[2])
+    elif kind == "text":
+        codes, _, said = values.lstrip("+").partition("=")
+        stored = _pool(codes, random)
+        world.values[attribute] = list(zip(said.split("|") if said else stored, stored, strict=True))
+    return attribute
+
+
+def _pool(values: str, random: Random) -> list[str]:
+    if values == "@person":
+        return [" ".join(random.choice(_pool(x, random)) for x in ("@first", "@last")) for _ in range(12)]
+    if values == "@code":
+        return [
+            f"{random.choice('ABKPT')}{random.choice(['', '-'])}{random.randint(10, 9999)}" for _ in range(8)
+        ]
+    if values == "@text":
+        return []
+    return str(_file()["pools"][values[1:]] if values[0] == "@" else values).split("|")
