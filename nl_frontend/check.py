@@ -11,9 +11,11 @@ async def check(graph: Graph) -> list[Finding]:
     if graph.config.ask == AskConfig() or not graph.config.ask.enabled:
         return []
     from nl_frontend.interpreter import prepare
+    from nl_frontend.teaching.check import check_examples
 
     try:
         await prepare(graph)
     except MediatorError as error:
         return [Finding("error", str(error))]
-    return []
+    teaching = graph.config.ask.teaching
+    return list(check_examples(teaching, await graph.aoutline())) if teaching else []

@@ -1,0 +1,77 @@
+"""Walking and rebuilding a query's algebra, and seeing a group as the list of what must hold in it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import is_dataclass
+from typing import Any, TypeAlias, TypeVar
+
+from mediator.sparql.algebra import Basic, Call, Expression, Filter, Join, Pattern, Triple, Variable
+from mediator.terms.term import Term
+
+T = TypeVar("T")
+
+Clause: TypeAlias = Triple | Pattern | Expression
+"""A triple, a pattern joined with the others, or a filter."""
+
+
+def _inside(node: Any) -> Iterable[Any]:
+    if type(node) is tuple:
+        return node
+    return [getattr(node, name) for name in node.__slots__] if is_dataclass(node) else ()  # type: ignore[union-attr]
+
+
+def within(node: object, kind: type[T]) -> Iterator[T]:
+    """Outermost first."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, kind):
+            yield node
+        pending += reversed(list(_inside(node)))
+
+
+def rebuilt(node: T, change: Callable[[Any], Any]) -> T:
+    """`change` gives a node's replacement, or None to look inside it."""
+    if (replacement := change(node)) is not None:
+        return replacement  # type: ignore[no-any-return]
+    parts = [rebuilt(part, change) for part in _inside(node)]
+    return node if not parts else tuple(parts) if type(node) is tuple else type(node)(*parts)  # type: ignore[return-value]
+
+
+def renamed(node: T, name: Callable[[Variable], Variable]) -> T:
+    return rebuilt(node, lambda part: name(part) if isinstance(part, Variable) else None)
+
+
+def variables(node: object) -> set[Variable]:
+    return set(within(node, Variable))
+
+
+def clauses(pattern: Pattern) -> list[Clause]:
+    """A filter of an inner group stays in it, since it does not see the outer one's variables."""
+    match pattern:
+        case Filter(inner, Call("&&", conditions)):
+            return [*clauses(inner), *conditions]
+        case Filter(inner, condition):
+            return [*clauses(inner), condition]
+        case Join(parts):
+            return [x for part in parts for x in ([part] if isinstance(part, Filter) else clauses(part))]
+        case Basic(triples):
+            return list(triples)
+    return [pattern]
+
+
+def group(parts: Iterable[Clause]) -> Pattern:
+    parts = list(parts)
+    triples = tuple(part for part in parts if isinstance(part, Triple))
+    patterns = [*[Basic(triples)] * bool(triples), *(part for part in parts if isinstance(part, Pattern))]
+    filters = tuple(part for part in parts if not isinstance(part, Triple | Pattern))
+    joined = patterns[0] if len(patterns) == 1 else Join(tuple(patterns))
+    return Filter(joined, filters[0] if len(filters) == 1 else Call("&&", filters)) if filters else joined
+
+
+def predicates(node: object) -> dict[Variable, str]:
+    """The property whose value each variable is."""
+    return {
+        triple.object: triple.predicate.text
+        for triple in reversed(list(within(node, Triple)))
+        if isinstance(triple.object, Variable) and isinstance(triple.predicate, Term)
+    }

@@ -1,0 +1,133 @@
+"""Answers a question from the owner's examples, if they account for all that it says and for no more."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count
+from math import exp
+from typing import NamedTuple
+
+from mediator.sparql.algebra import Query
+from mediator.terms.term import Term
+from mediator.terms.vocabulary import INTEGER
+from mediator.text.english import stem
+from nl_frontend.index import Index
+from nl_frontend.languages import Plain, Token
+from nl_frontend.link import Linker, senses
+from nl_frontend.links import Linked
+from nl_frontend.teaching.algebra import predicates
+from nl_frontend.teaching.evidence import Claims, Predictor, Vector
+from nl_frontend.teaching.features import is_plain
+from nl_frontend.teaching.mentions import Mentions, constants
+from nl_frontend.teaching.pieces import Cutter, Piece, Use, assembled
+from nl_frontend.teaching.search import Found, Search
+from nl_frontend.teaching.sorts import Sorts
+from nl_frontend.teaching.stock import CONDITION, Hole, Stock, shape
+from nl_frontend.teaching.wording import DAY, NUMBER, Mention, Word, Wording, word_of
+from nl_frontend.words import folded
+
+_RIVAL = 1.0
+"""A combination that costs this much more than the best is not answered in its place."""
+
+
+class Match(NamedTuple):
+    query: Query
+    examples: tuple[int, ...]
+    """The nearest that teach its parts."""
+    values: tuple[str, ...]
+    confidence: float
+
+
+class Examples:
+    def __init__(self, examples: Sequence[tuple[Plain, Query]], index: Index, linker: Linker) -> None:
+        attributes = index.schema.attributes
+        classes = Counter(attribute.iri for attribute in attributes)
+        owners = {x.iri: x.owner.iri for x in attributes if classes[x.iri] == 1}
+        compared = [
+            x for _, query in examples for x in (*constants(query).values(), *predicates(query).values())
+        ]
+        sorts = Sorts(index, filter(None, compared))
+        self._stored = {attribute.iri: values for attribute, values in index.stored.items()}
+        self._mentions = Mentions(sorts, linker)
+        self._stock = Stock(sorts)
+        self._wordings: list[Wording] = []
+        features = []
+        for number, (plain, query) in enumerate(examples):
+            mentioned = self._mentions.in_example(plain, query)
+            wording = Wording.of(list(map(word_of, plain.tokens)), list(mentioned.values()))
+            use = Cutter({term: at for at, term in enumerate(mentioned)}, owners).cut(query)
+            features.append(self._stock.features(self._stock.add(number, use, wording, list(mentioned))))
+            self._wordings.append(wording)
+        self._predictor = Predictor(self._wordings, features)
+        self._claims = Claims(self._wordings, features)
+        self._search = Search(self._stock, self._predictor)
+
+    def match(self, linked: Linked) -> Match | None:
+        words = [self._familiar(token) for token in linked.tokens]
+        known = [not (word and word.telling) or word.key in self._claims for word in words]
+        options = []
+        for cost, mentions in self._mentions.readings(linked, known):
+            wording = Wording.of(words, mentions)
+            predicted = self._predictor.predict(wording)
+            options += [(cost + x.cost, x, wording, predicted) for x in self._search(wording, predicted)]
+        options.sort(key=lambda option: option[0])
+        for cost, found, wording, predicted in options:
+            if cost < options[0][0] + _RIVAL and self._is_meant(found, wording, predicted):
+                values = tuple(_shown(mention, linked) for mention in wording.mentions)
+                nearest = tuple(dict.fromkeys(self._nearest(x, wording) for x in self._parts(found)))
+                return Match(self._query(found, wording), nearest, values, exp(-found.error / 10))
+        return None
+
+    def _familiar(self, token: Token) -> Word | None:
+        """A word that no example has may be a synonym of one that some have."""
+        word = word_of(token)
+        if not word or not word.telling or word.key in self._claims:
+            return word
+        synonyms = senses.paraphrases(senses.split([token]))
+        others = [*map(stem, token.senses), *(other[0] for other in synonyms if len(other) == 1)]
+        return next((word._replace(key=key) for key in others if key in self._claims), word)
+
+    def _is_meant(self, found: Found, wording: Wording, predicted: Vector) -> bool:
+        claims, expects = self._claims, self._predictor.expects
+        features = frozenset(filter(is_plain, self._stock.features(found.tree)))
+        return (
+            claims.uses_all(wording, features)
+            and all(claims.is_asked_for(x, wording, expected=expects(predicted, x)) for x in features)
+            and claims.is_arranged_as(wording, self._parts(found))
+        )
+
+    def _parts(self, found: Found) -> list[list[int]]:
+        """The examples of the whole combination, or else those of each piece."""
+        whole = self._stock.trees.get(shape(found.tree))
+        return [whole] if whole else [self._stock.pieces[step.piece].examples for step in found.tree]
+
+    def _nearest(self, examples: Sequence[int], wording: Wording) -> int:
+        return min(examples, key=lambda at: len(set(self._wordings[at].telling) ^ set(wording.telling)))
+
+    def _query(self, found: Found, wording: Wording) -> Query:
+        def use(at: int) -> Use:
+            known = self._stock.pieces[found.tree[at].piece]
+            below = [(step.hole, use(child)) for child, step in enumerate(found.tree) if step.parent == at]
+            fillers = tuple(dict(below).get(x) or found.values[at, x] for x in range(len(known.holes)))
+            return Use(known.piece, fillers, tuple(each for hole, each in below if hole == CONDITION))
+
+        def spellings(piece: Piece, hole: int, mention: int) -> Sequence[Term]:
+            return self._spellings(self._stock.holes(piece)[hole], wording.mentions[mention])
+
+        return assembled(use(0), spellings, count(), taught=shape(found.tree) in self._stock.trees)
+
+    def _spellings(self, hole: Hole, mention: Mention) -> Sequence[Term]:
+        """As the hole's property stores the value, or as the example wrote its own."""
+        term, sample = mention.terms[0], hole.sample
+        if mention.sort in (NUMBER, DAY):
+            return [Term(sample.kind, term.text) if sample and sample.kind != INTEGER else term]
+        stored = self._stored.get(hole.property, {})
+        if sample and sample not in stored.get(folded(sample.text), [sample]):  # it is under LCASE or UCASE
+            return [term._replace(text=term.text.upper() if sample.text.isupper() else term.text.lower())]
+        return stored.get(folded(term.text), mention.terms)
+
+
+def _shown(mention: Mention, linked: Linked) -> str:
+    term = mention.terms[0]
+    if mention.sort in (NUMBER, DAY):
+        return term.text
+    return f'"{term.text if term.is_literal else linked.plain.typed(linked.tokens[mention.start : mention.end])[0]}"'
