@@ -83,7 +83,11 @@ def _options(study: Study, thing: Thing) -> Iterator[Option[tuple[Thing, Attribu
             )
             score = max(as_it_is, _REWORDED * reworded) * fit**0.7
             score *= _datatype_fit(attribute, target.datatype(name))
-            if fit == SAME and attribute.datatype == target.datatype(name) and attribute.datatype in _MOMENTS:
+            if (
+                fit == SAME
+                and (range := target.datatype(name)) in _MOMENTS
+                and _is_spelt_for(attribute, range)
+            ):
                 score = max(score, DOUBTFUL)  # a class has few dates, whatever they are called
             reason = "similar names" + "; the domain suits the table" * (fit > UNSTATED)
             place, claim = f"{thing.relation.name}.{attribute.name}", (thing, name)

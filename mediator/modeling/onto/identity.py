@@ -89,7 +89,7 @@ def _declared(study: Study, thing: Thing, edges: list[Edge]) -> Option[tuple[Thi
         # A table that has no class is taken for more columns of its parent
         unknown = RELATED if thing.classes else 0.75 * bool(above)
         found = max((study.target.kinship(*pair) for pair in pairs), default=unknown)
-        # Under a bare `id`, a table of a sibling class is a subtype. Under `visit_id` it may be about a visit.
+        # Under a bare `id`, a sibling class is a subtype. Under `visit_id` it may be about a visit.
         is_subtype = found == RELATED and not name_of(thing.relation, thing.key[0]).core
         return 0.75 if is_subtype else found
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mediator.mapping.ontology import Role
-from mediator.modeling.onto.choice import Option
+from mediator.modeling.onto.choice import SURE, Option
 from mediator.modeling.onto.references import role_of
 from mediator.modeling.onto.things import Study, Thing
 from mediator.modeling.onto.views import can_select, can_write
@@ -17,8 +17,7 @@ _TYPE_WORDS = frozenset("type kind class category role status subtype dtype disc
 _YES, _NO = {"true", "1", "y", "yes", "t"}, {"false", "0", "n", "no", "f"}
 _NOT_BEING = ("has", "have", "no", "not", "non", "needs", "was", "wants")
 _MOST_VALUES = 50
-_IN_ANY_COLUMN = 0.88
-_OF_SOMETHING_ELSE = 0.6  # a `fuel_type` is not the type of its row
+_OF_SOMETHING_ELSE = 0.68
 _CODE = 0.45
 
 
@@ -40,31 +39,39 @@ def choose_subclasses(study: Study) -> list[Subclass]:
     return [option.use for option in study.chooser.choose(options)]
 
 
+def _is_type(study: Study, attribute: Attribute) -> bool:
+    return role_of(study, attribute).rpartition(" ")[2] in _TYPE_WORDS
+
+
 def _options(study: Study, thing: Thing, attribute: Attribute) -> Iterator[Option[Subclass]]:
     target, column = study.target, study.vocabulary.attributes[attribute].iri
     own = next((each.classes for each in thing.lineage if each.classes), [])
     below = tuple(dict.fromkeys(cls for wider in own for cls in target.under(wider)))
-    is_type = role_of(study, attribute).rpartition(" ")[2] in _TYPE_WORDS
-    among, implied = below if own else target.classes * is_type, study.words_about(thing)
+    is_type, implied = _is_type(study, attribute), study.words_about(thing)
+    among = below if own else target.classes * is_type
     meanings = _meanings(study, thing, attribute) if among else {}
-    # The user may accept a value that the sample lacks
-    meanings = dict.fromkeys(study.chooser.values_of(column), "") | meanings
     study.wording.expect(meanings.values())
-    for value, text in (pair for pair in meanings.items() if can_write(attribute, pair[0])):
+    named = {
+        value: {
+            cls: study.wording.likeness([text], cls, implied) for cls in study.wording.nearest([text], among)
+        }
+        for value, text in meanings.items()
+        if len(text) > 2
+    }
+    # A `diet` or a `food_type` may name a class too. It is taken for the row's own if nearly each value does.
+    naming = sum(max(scores.values()) >= SURE for scores in named.values())
+    is_own = role_of(study, attribute).removeprefix(f"{thing.name} ") in _TYPE_WORDS
+    weight = 1.0 if is_own or (own and naming >= 0.8 * len(meanings)) else _OF_SOMETHING_ELSE
+    for value in dict.fromkeys((*meanings, *study.chooser.values_of(column))):
         subject, place = f"{column}={encode(value)}", f"{thing.relation.name}.{attribute.name} = {value}"
         scores = dict.fromkeys(study.chooser.wanted(subject, "class"), (0.0, ""))
-        if is_type and len(text) < 3:
+        if value in named:
+            scores |= {
+                cls: (weight * x, f"'{meanings[value]}' names the class") for cls, x in named[value].items()
+            }
+        elif is_type:
             scores |= _for_code(study, thing, attribute, value, below)
-        elif text:
-            weight = 1.0 if is_type or text == study.label(attribute) else _IN_ANY_COLUMN
-            if not own and role_of(study, attribute) not in _TYPE_WORDS:
-                weight = _OF_SOMETHING_ELSE
-            for cls in study.wording.nearest([text], among):
-                scores[cls] = (
-                    weight * study.wording.likeness([text], cls, implied),
-                    f"'{text}' names the class",
-                )
-        for cls, (score, reason) in scores.items():
+        for cls, (score, reason) in scores.items() if can_write(attribute, value) else ():
             use = Subclass(thing, attribute, value, cls)
             yield Option(subject, place, cls, score, reason, use, claim=(thing, cls))
 
@@ -72,7 +79,7 @@ def _options(study: Study, thing: Thing, attribute: Attribute) -> Iterator[Optio
 def _meanings(study: Study, thing: Thing, attribute: Attribute) -> dict[str, str]:
     """The words for each value that may stand for a class. There are none for a bare code."""
     values, text = set(filter(None, attribute.values)), study.label(attribute)
-    is_type = role_of(study, attribute).rpartition(" ")[2] in _TYPE_WORDS
+    is_type = _is_type(study, attribute)
     if attribute.datatype == BOOLEAN or (
         values and {x.lower() for x in values} <= _YES | _NO and not is_type
     ):

@@ -1,4 +1,4 @@
-"""Chooses an object property, and its direction, for each foreign key and each table that links two things."""
+"""Chooses an object property, and its direction, for each foreign key and each link table."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

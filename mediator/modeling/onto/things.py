@@ -89,7 +89,7 @@ class Study:
         text = self.label(attribute)
         texts = [text, text.removeprefix(f"{thing.name} ")]
         first, _, rest = text.partition(" ")
-        if rest and first in self.tags(thing.relation):
+        if " " in rest and first in self.tags(thing.relation):  # a `wlb_name` may be another thing's name
             texts.append(rest)
         if "." in attribute.name:  # a path into documents
             texts.append(label(attribute.name.rpartition(".")[2]))

@@ -123,7 +123,8 @@ def test_links_run_in_the_ontologys_direction(zoo):
 
 def test_a_doubtful_link_waits_and_decisions_outlast_reruns(zoo):
     zoo.from_sql(f"""{KEEPERS} {ANIMALS}
-        CREATE TABLE keeper_animal (keeper_id INTEGER REFERENCES keepers, animal_id INTEGER REFERENCES animals);
+        CREATE TABLE keeper_animal (keeper_id INTEGER REFERENCES keepers,
+            animal_id INTEGER REFERENCES animals);
         INSERT INTO keeper_animal VALUES (1, 2);""")
     assert zoo.ask("?x :trains|:feeds ?y") == []
     assert ("Keeper.animal", "trains") in zoo.proposals()
@@ -161,6 +162,13 @@ def test_a_code_is_proposed_unless_its_rows_fill_a_column_of_the_subclass(zoo):
     assert ("Animal.type=5", "Reptile") in zoo.proposals()
     zoo.decide("Animal.type=5", "Reptile", "accepted")
     assert zoo.ask("?x a :Reptile; rdfs:label ?a") == ["Boa"]
+
+
+def test_a_class_named_in_another_column_is_only_proposed(zoo):
+    zoo.from_sql("""CREATE TABLE animals (id INTEGER PRIMARY KEY, diet TEXT);
+        INSERT INTO animals VALUES (1, 'birds'), (2, 'seeds'), (3, 'birds'), (4, 'seeds');""")
+    assert zoo.ask("?x a :Bird") == []
+    assert ("Animal.diet=birds", "Bird") in zoo.proposals()
 
 
 def test_a_table_of_codes_says_what_they_mean(zoo):
