@@ -20,7 +20,7 @@ _OC3_TYPES = {"NUMBER": INTEGER, "FLOAT": DOUBLE, "DATE": DATE, "BLOB": HEX_BINA
 class Task:
     group: str
     origins: frozenset[str]
-    """The ontologies or tables that it is made of. A combiner that saw any of them may not be scored on it."""
+    """The ontologies or tables that it is made of. A combiner that saw one may not be scored on it."""
     left: list[Entity]
     right: list[Entity]
     reference: set[tuple[str, str]]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mediator.cli.terminal import show
 from mediator.cli.working import working
+from mediator.mapping.files import extension
 from mediator.modeling.align import align
 from mediator.modeling.align.files import METHODS
 
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     with working("aligning") as work:
         links = align(arguments.left, arguments.right, arguments.output, arguments.method, work.step)
-    is_whole = arguments.output.suffix.lower() == ".tsv"
+    is_whole = extension(arguments.output) == ".tsv"
     counts = Counter(link.status for link in links if is_whole or link.holds)
     summary = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
     show(f"{arguments.output}: {summary or 'no links found'}", sys.stdout)

@@ -1,11 +1,13 @@
 """Alignments of ontology files, and the files that hold them."""
 
-from collections.abc import Iterable, Sequence
+import gzip
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
 from mediator.errors import MediatorError, suggest
+from mediator.mapping.files import extension
 from mediator.modeling.align.cells import cells_text, read_cells
 from mediator.modeling.align.evidence import Report
 from mediator.modeling.align.matcher import match
@@ -25,9 +27,7 @@ def align(
     """Aligns two ontologies. Decisions that a person made in an existing SSSOM `output` are kept."""
     if method not in METHODS:
         raise MediatorError(f"no method '{method}'{suggest(method, METHODS)}")
-    earlier = (
-        read_sssom(Path(output)) if output and _is_sssom(Path(output)) and _is_written(Path(output)) else []
-    )
+    earlier = _earlier(Path(output)) if output else []
     report("reading the ontologies")
     ours, theirs = read_entities(Path(left)), read_entities(Path(right))
     if method == "ontoconnect":
@@ -37,7 +37,7 @@ def align(
     else:
         links = match(ours, theirs, earlier, report)
     if output:
-        write_alignment(links, output, [left, right])
+        write_alignment(links, output)
     return links
 
 
@@ -45,20 +45,27 @@ def read_alignment(file: File) -> list[Correspondence]:
     return read_sssom(Path(file)) if _is_sssom(Path(file)) else read_cells(Path(file))
 
 
-def write_alignment(links: Sequence[Correspondence], file: File, inputs: Iterable[File] = ()) -> None:
-    """The file appears whole or not at all, and never in place of one of the `inputs`."""
+def write_alignment(links: Sequence[Correspondence], file: File) -> None:
+    """The file appears whole or not at all, and replaces nothing but an alignment."""
     path = Path(file)
+    _earlier(path)
     text = sssom_text(links, path if _is_written(path) else None) if _is_sssom(path) else cells_text(links)
-    with replacing(path, map(Path, inputs)) as stream:
-        stream.write(text.encode())
+    with replacing(path) as stream:
+        stream.write(gzip.compress(text.encode(), mtime=0) if path.suffix.lower() == ".gz" else text.encode())
+
+
+def _earlier(path: Path) -> list[Correspondence]:
+    """Refuses a name or a file that is not an alignment's."""
+    _is_sssom(path)
+    return read_alignment(path) if _is_written(path) else []
 
 
 def _is_sssom(path: Path) -> bool:
-    if path.suffix.lower() not in (".tsv", ".rdf"):
+    if extension(path) not in (".tsv", ".rdf"):
         raise MediatorError(
             f"{path}: an alignment's name ends in .tsv for SSSOM, or .rdf for the Alignment format"
         )
-    return path.suffix.lower() == ".tsv"
+    return extension(path) == ".tsv"
 
 
 def _is_written(path: Path) -> bool:

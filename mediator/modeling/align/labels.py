@@ -15,7 +15,7 @@ _A_WORD = 3.5
 
 
 def entity_labels(entities: Sequence[Entity]) -> list[list[str]]:
-    """Each entity's different labels, the main one first. Siblings are read together, as they explain each other."""
+    """Each entity's labels, the main one first. Siblings are read together, as they explain each other."""
     names = {entity.iri: entity.name for entity in entities}
     families: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for number, entity in enumerate(entities):

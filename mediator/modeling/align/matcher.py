@@ -17,7 +17,7 @@ def match(
     earlier: Sequence[Correspondence] = (),
     report: Report = id,
 ) -> list[Correspondence]:
-    """A near one-to-one alignment, and proposals. Decisions among the `earlier` links stand, and are evidence."""
+    """A near one-to-one alignment, and proposals. Decisions among `earlier` stand, and count as evidence."""
     belief = _belief(left, right, earlier, report)
     return keep_decisions(chosen(belief) if belief else (), earlier)
 

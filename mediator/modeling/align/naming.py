@@ -150,7 +150,7 @@ class Naming:
 
 
 def _shortens(short: str, label: str) -> float:
-    """How well some letters stand for a label that has them all: best as its consonants or its words' starts."""
+    """How well letters of a label stand for it: best as its consonants, or as the start of each word."""
     words = label.split()
     consonants = "".join(letter for letter in "".join(words) if letter not in "aeiouy")
     if Indel.normalized_similarity(short, consonants) > 0.85:

@@ -1,4 +1,4 @@
-"""OntoConnect (Chakraborty et al., SAC 2021), which learns from the left ontology alone and needs no links."""
+"""OntoConnect (Chakraborty et al., SAC 2021), which learns from the left ontology alone."""
 
 from collections.abc import Sequence
 

@@ -52,6 +52,8 @@ class _Reader:
                 self._literals[predicate.text].append(value.text)
             elif subject.is_iri and predicate.text.startswith(RDFS):
                 self._undeclared[predicate.text.removeprefix(RDFS)].add(subject.text)
+            if value.is_iri and predicate.text == RDFS + "subClassOf":
+                self._undeclared["subClassOf"].add(value.text)
         self._disjoints: dict[str, list[str]] = defaultdict(list)
         for node in (subject for subject, _, value in triples if value.text == OWL + "AllDisjointClasses"):
             members = [member.text for member in self._members(node, "members") if member.is_iri]

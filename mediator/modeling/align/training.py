@@ -61,7 +61,7 @@ def train(examples: Sequence[Example]) -> list[Round]:
 def _fit(
     names: list[str], rows: Floats, truth: NDArray[np.bool_], weights: Floats, prior: Weights
 ) -> Weights:
-    """Ridge regression towards `prior`. Each feature is written to speak for a match, so none may weigh against."""
+    """Drawn towards `prior`. A feature speaks for a match, so its weight is positive, unless it "is" a kind."""
     if not weights.any():
         return prior
     rows, truth, weights = rows[weights > 0], truth[weights > 0], weights[weights > 0]

@@ -23,7 +23,7 @@ NUMERALS = {word: str(n) for words in (_ROMAN, _ORDINALS) for n, word in enumera
 
 
 def normalised(label: str) -> Name:
-    """The words that carry meaning, in the singular and with the head last: "dates of birth" is birth date."""
+    """The words that carry meaning, singular and with the head last: "dates of birth" is birth date."""
     head, _, rest = label.partition(" of ")
     words = f"{rest} {head}".split()
     kept = [word for word in words if word not in _EMPTY or (len(word) == 1 and word == words[-1])]
