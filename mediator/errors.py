@@ -33,7 +33,11 @@ class LimitError(QueryError):
     """The query is past a stated limit."""
 
 
-class ServiceRefusedError(QueryError):
+class AccessError(QueryError):
+    """The user may not do this."""
+
+
+class ServiceRefusedError(AccessError):
     """SERVICE names an endpoint that the configuration does not list."""
 
 
@@ -43,6 +47,7 @@ class SourceError(MediatorError):
     def __init__(self, source: str, cause: str) -> None:
         super().__init__(f"source '{source}': {cause}")
         self.source = source
+        self.cause = cause
 
 
 class CatalogueChangedError(SourceError):

@@ -1,6 +1,23 @@
 """The configuration file and what it says."""
 
 from mediator.config.load import load_config
-from mediator.config.model import AskConfig, Config, KeyTransform, ServerConfig, SourceConfig, UserConfig
+from mediator.config.model import (
+    AskConfig,
+    Config,
+    Grant,
+    KeyTransform,
+    ServerConfig,
+    SourceConfig,
+    UserConfig,
+)
 
-__all__ = ["AskConfig", "Config", "KeyTransform", "ServerConfig", "SourceConfig", "UserConfig", "load_config"]
+__all__ = [
+    "AskConfig",
+    "Config",
+    "Grant",
+    "KeyTransform",
+    "ServerConfig",
+    "SourceConfig",
+    "UserConfig",
+    "load_config",
+]

@@ -9,7 +9,16 @@ from typing import Any
 
 from mediator.config import urls
 from mediator.config.document import Setting, read_document
-from mediator.config.model import AskConfig, Config, KeyTransform, ServerConfig, SourceConfig, UserConfig
+from mediator.config.model import (
+    DEFAULT_GRAPH,
+    AskConfig,
+    Config,
+    Grant,
+    KeyTransform,
+    ServerConfig,
+    SourceConfig,
+    UserConfig,
+)
 from mediator.errors import suggest
 
 Readers = dict[str, Callable[[Setting], Any]]
@@ -36,6 +45,10 @@ def load_config(path: str | os.PathLike[str]) -> Config:
         root.fail("there is nothing to query; add a table [sources.NAME] with a url")
     if config.server.public and config.users:
         root.table()["server"].table()["public"].fail("opens the server to anyone; remove it or [users]")
+    for user in config.users.values():
+        for name in sorted((user.grant.sources or frozenset()) - config.sources.keys()):
+            entry = root.table()["users"].table()[user.name].table()["sources"]
+            entry.fail(f"there is no source '{name}'{suggest(name, config.sources)}")
     return config
 
 
@@ -185,10 +198,18 @@ def _memory(setting: Setting) -> str:
 def _user(setting: Setting) -> UserConfig:
     if ":" in setting.name:
         setting.fail("Basic authentication allows no colon in a user's name")
-    token = _read(setting, USER_SETTINGS).get("token")
-    if not token:
+    values = _read(setting, USER_SETTINGS)
+    if not (token := values.pop("token", None)):
         setting.fail("has no token, or an empty one")
-    return UserConfig(setting.name, token)
+    return UserConfig(setting.name, token, Grant(**values))
+
+
+def _set_of(read: Callable[[Setting], str]) -> Callable[[Setting], frozenset[str]]:
+    return lambda setting: frozenset(map(read, setting.items()))
+
+
+def _graph(setting: Setting) -> str:
+    return DEFAULT_GRAPH if setting.text() == DEFAULT_GRAPH else _iri(setting)
 
 
 # Questions
@@ -214,6 +235,7 @@ SOURCE_SETTINGS: Readers = {
     "transforms": _by_name(_by_name(lambda setting: KeyTransform(**_read(setting, TRANSFORM_SETTINGS)))),
     "graph": _iri,
     "max_rows": Setting.count,
+    "row_limit": Setting.count,
 }
 SERVER_SETTINGS: Readers = {
     "timeout": _seconds,
@@ -225,7 +247,12 @@ SERVER_SETTINGS: Readers = {
     "max_running": Setting.count,
     "max_waiting": lambda setting: setting.count(0),
 }
-USER_SETTINGS: Readers = {"token": lambda setting: setting.text().strip()}
+GRANT_SETTINGS: Readers = {
+    "sources": _set_of(Setting.text),
+    "graphs": _set_of(_graph),
+    **dict.fromkeys(("classes", "properties", "hidden_classes", "hidden_properties"), _set_of(_iri)),
+}
+USER_SETTINGS: Readers = {"token": lambda setting: setting.text().strip(), **GRANT_SETTINGS}
 ASK_SETTINGS: Readers = {
     "enabled": lambda setting: setting.of_type(bool),
     "ranker": _ranker,

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from mediator.config import urls
 
+DEFAULT_GRAPH = "default"
+"""Its name among a user's graphs."""
+
 
 @dataclass(frozen=True, slots=True)
 class KeyTransform:
@@ -31,6 +34,7 @@ class SourceConfig:
     """By table, then column."""
     graph: str | None = None
     max_rows: int | None = None
+    row_limit: int | None = None
 
     def redact(self, text: str) -> str:
         """A driver's message without this source's secrets."""
@@ -62,9 +66,32 @@ class AskConfig:
 
 
 @dataclass(frozen=True, slots=True)
+class Grant:
+    """What a user may see. None stands for all."""
+
+    sources: frozenset[str] | None = None
+    graphs: frozenset[str] | None = None
+    classes: frozenset[str] | None = None
+    properties: frozenset[str] | None = None
+    hidden_classes: frozenset[str] = frozenset()
+    hidden_properties: frozenset[str] = frozenset()
+
+    @property
+    def has_whole_sources(self) -> bool:
+        return self == Grant(self.sources)
+
+    def has_source(self, name: str) -> bool:
+        return self.sources is None or name in self.sources
+
+
+EVERYTHING = Grant()
+
+
+@dataclass(frozen=True, slots=True)
 class UserConfig:
     name: str
     token: str = field(repr=False)
+    grant: Grant = EVERYTHING
 
 
 @dataclass(frozen=True, slots=True)

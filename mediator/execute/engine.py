@@ -12,7 +12,7 @@ from mediator.execute.construct import Constructor
 from mediator.execute.describe import TRIPLE, with_blank_nodes
 from mediator.execute.explain import Calls, render
 from mediator.execute.prepare import Prepared, Preparer
-from mediator.execute.run import Run
+from mediator.execute.run import Reads, Run
 from mediator.execute.workspace import Workspace
 from mediator.plan.parameters import Arguments
 from mediator.plan.unfold.basic import EVERY_GRAPH
@@ -36,18 +36,21 @@ class Engine(Workspace):
         dataset: Dataset | None = None,
         base: str | None = None,
         listed: bool = False,
+        reads: Reads | None = None,
     ) -> Answer:
         """`dataset` replaces the query's own. The time limit also covers reading the answer.
 
         With `listed`, a short batch of solutions may hold `Texts` in place of arrays.
+        `reads` is told of each source that is asked, and of its rows.
         """
-        deadline = _deadline(timeout)
+        reads = Reads() if reads is None else reads
+        deadline = self._deadline(timeout)
 
         async def ask(preparer: Preparer) -> Answer:
             if self._forwarder and (forwarded := await self._forwarder.read(text, dataset, base)):
-                return forwarded.answer()
+                return forwarded.answer(reads)
             prepared, arguments = await preparer.text(text, dataset, base, deadline)
-            run = Run(arguments, deadline, listed=listed and prepared.query.form in ("SELECT", "ASK"))
+            run = Run(arguments, deadline, reads, listed=listed and prepared.query.form in ("SELECT", "ASK"))
             return _answer(prepared, run, preparer)
 
         return await self._start(ask, deadline)
@@ -59,7 +62,9 @@ class Engine(Workspace):
 
         async def ask(preparer: Preparer) -> Answer:
             program = (await preparer.select(select, None, None, EVERY_GRAPH)).program
-            return Answer("CONSTRUCT", (*_GRAPH_COLUMNS, "g"), program.solutions(Run(Arguments(), None)))
+            return Answer(
+                "CONSTRUCT", (*_GRAPH_COLUMNS, "g"), program.solutions(Run(Arguments(), None, Reads()))
+            )
 
         return await self._start(ask, None)
 
@@ -75,14 +80,14 @@ class Engine(Workspace):
         if self._forwarder and (forwarded := await self._forwarder.read(text, dataset, base)):
             answer = await self.run(text, timeout=timeout, dataset=dataset, base=base) if analyze else None
             return await forwarded.explain(answer)
-        deadline = _deadline(timeout)
+        deadline = self._deadline(timeout)
         attempts: list[Prepared] = []
         calls: Calls = {}
 
         async def ask(preparer: Preparer) -> Answer:
             prepared, arguments = await preparer.text(text, dataset, base, deadline)
             attempts.append(prepared)
-            return _answer(prepared, Run(arguments, deadline, calls), preparer)
+            return _answer(prepared, Run(arguments, deadline, Reads(), calls), preparer)
 
         clock, total = asyncio.get_running_loop().time, ""
         async with aclosing((await self._start(ask, deadline)).batches) as batches:
@@ -93,7 +98,7 @@ class Engine(Workspace):
         return await asyncio.to_thread(render, attempts[-1].program, calls if analyze else None) + total
 
     async def _start(self, ask: Ask, deadline: float | None) -> Answer:
-        preparer = await self._current()
+        preparer = await self.current()
         form, variables, batches, prefixes = await ask(preparer)
         return Answer(form, variables, self._read(batches, preparer, ask, deadline), prefixes)
 
@@ -106,11 +111,11 @@ class Engine(Workspace):
                     try:
                         batch = await alarm.next(batches)
                     except CatalogueChangedError:
-                        self._outdated |= preparer is self.preparer
+                        self.found_outdated(preparer)
                         if not retries:
                             raise
                         retries -= 1
-                        batches = (await ask(preparer := await self._current())).batches
+                        batches = (await ask(preparer := await self.current())).batches
                         continue
                     if batch is None:
                         return
@@ -119,9 +124,9 @@ class Engine(Workspace):
         finally:
             await batches.aclose()
 
-
-def _deadline(timeout: float | None) -> float | None:
-    return None if timeout is None else asyncio.get_running_loop().time() + timeout
+    @staticmethod
+    def _deadline(timeout: float | None) -> float | None:
+        return None if timeout is None else asyncio.get_running_loop().time() + timeout
 
 
 def _answer(prepared: Prepared, run: Run, preparer: Preparer) -> Answer:
@@ -136,7 +141,7 @@ def _answer(prepared: Prepared, run: Run, preparer: Preparer) -> Answer:
 
         async def ask(select: Select) -> Batches:
             further = await preparer.select(select, query.dataset, run.deadline)
-            return further.program.solutions(Run(Arguments(), run.deadline))
+            return further.program.solutions(Run(Arguments(), run.deadline, run.reads))
 
         batches = with_blank_nodes(batches, ask)
     return Answer(query.form, variables, batches, query.prefixes)

@@ -1,6 +1,6 @@
 """A program as text: each native query, and what the local engine does with their rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from textwrap import indent
 from typing import TypeAlias
 
@@ -10,7 +10,7 @@ from mediator.execute.program import Program, Stage
 from mediator.execute.run import Call
 from mediator.plan.estimates import Estimator
 from mediator.plan.links import Link
-from mediator.plan.nodes import Node, Scan
+from mediator.plan.nodes import Fragment, Node, Scan
 
 Calls: TypeAlias = dict[Node, list[Call]]
 
@@ -19,6 +19,13 @@ _INDENT = "  "
 
 def render(program: Program, calls: Calls | None) -> str:
     return "".join(f"{line}\n" for line in _program(program, calls))
+
+
+def outline_of(program: Program, may_name: Callable[[str], bool]) -> str:
+    """Only the sources, for a user who may see a part of them."""
+    nodes = (node for output in program.plan.outputs for node in output.node.walk())
+    sources = sorted({node.source for node in nodes if isinstance(node, Fragment) and may_name(node.source)})
+    return f"Sources asked: {', '.join(sources) or 'none'}\nNative queries are not shown to a limited user.\n"
 
 
 def _nested(lines: Iterator[str]) -> Iterator[str]:

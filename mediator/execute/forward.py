@@ -13,6 +13,7 @@ from mediator.config import Config
 from mediator.errors import DataError, QueryError, QuerySyntaxError
 from mediator.execute.answer import Answer
 from mediator.execute.construct import Constructor
+from mediator.execute.run import Reads
 from mediator.execute.services import ListedServices, public_url
 from mediator.sources.source import Source
 from mediator.sources.sparql.adapter import EndpointSource
@@ -36,7 +37,11 @@ class Forwarded:
         self._text = text
         self._names = tuple(variable.name for variable in query.select.variables)
 
-    def answer(self) -> Answer:
+    def answer(self, reads: Reads) -> Answer:
+        answer = self._answer()
+        return answer._replace(batches=reads.counted(self._source.config, answer.batches, lambda x: x.rows))
+
+    def _answer(self) -> Answer:
         form, prefixes = self._query.form, self._query.prefixes
         if form == "SELECT":
             return Answer(

@@ -47,6 +47,7 @@ class Prepared(NamedTuple):
 class Preparer:
     def __init__(self, graph: VirtualGraph, services: Services, runtime: Runtime) -> None:
         self.graph = graph
+        self.sources = runtime.sources
         self._services = services
         self._runtime = runtime
         self._cache: PlanCache[Prepared] = PlanCache()

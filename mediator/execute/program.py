@@ -65,6 +65,7 @@ class Stage:
         if run.listed and isinstance(work, Leaf) and not run.relay and self._list:
             few = await work.source.few_rows(work.query(), run.arguments, run.seconds())
             if few is not None:
+                run.reads.add(work.source.config, len(few))
                 for solutions in (self._list if isinstance(few, list) else self._assemble)(
                     few, run.arguments
                 ):

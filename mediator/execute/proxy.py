@@ -10,7 +10,7 @@ from mediator.errors import DeadlineError, QueryError
 from mediator.execute.attempts import EndpointProgram
 from mediator.execute.prepare import Prepared, Preparer
 from mediator.execute.program import Program, Runtime
-from mediator.execute.run import Run
+from mediator.execute.run import Reads, Run
 from mediator.execute.services import ListedServices
 from mediator.plan.constants import Constants
 from mediator.plan.parameters import Arguments
@@ -63,7 +63,7 @@ class ProxyPreparer(Preparer):
             a.Query("SELECT", values, dataset=query.dataset, base=query.base), deadline
         )
         arms = []
-        async with aclosing(prepared.program.solutions(Run(Arguments(), deadline))) as batches:
+        async with aclosing(prepared.program.solutions(Run(Arguments(), deadline, Reads()))) as batches:
             async for batch in batches:
                 kinds, texts, _ = batch.columns[0]
                 if texts.null_count:

@@ -5,16 +5,19 @@ import time
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import pyarrow as pa
 
+from mediator.config import SourceConfig
+from mediator.errors import LimitError
 from mediator.execute.leaves import Leaf
 from mediator.native.query import NativeQuery
 from mediator.plan.nodes import Node
 from mediator.plan.parameters import Arguments
 from mediator.plan.scalars import Scalar
 
+T = TypeVar("T")
 Keys: TypeAlias = dict[Scalar, tuple[object, ...]]
 Batches: TypeAlias = AsyncGenerator[pa.RecordBatch, None]
 
@@ -27,10 +30,32 @@ class Call:
     seconds: float = 0.0
 
 
+class Reads(dict[str, int]):
+    """The rows that one query has read from each source that it has asked."""
+
+    def add(self, source: SourceConfig, rows: int) -> None:
+        total = self[source.name] = self.get(source.name, 0) + rows
+        if source.row_limit and total > source.row_limit:
+            raise LimitError(
+                f"the query reads more than {source.row_limit:,} rows of source '{source.name}', "
+                "which is its row_limit; narrow the query"
+            )
+
+    async def counted(
+        self, source: SourceConfig, batches: AsyncGenerator[T, None], rows: Callable[[T], int]
+    ) -> AsyncGenerator[T, None]:
+        async with aclosing(batches):
+            self.add(source, 0)
+            async for batch in batches:
+                self.add(source, rows(batch))
+                yield batch
+
+
 class Run(NamedTuple):
     arguments: Arguments
     deadline: float | None
     """By the event loop's clock."""
+    reads: Reads
     calls: dict[Node, list[Call]] | None = None
     relay: Callable[[Leaf, Keys, Batches], Batches] | None = None
     """Stands between each source and the engine."""
@@ -47,7 +72,9 @@ class Run(NamedTuple):
         if keys:
             arguments = Arguments({**arguments, **{leaf.keys(value): found for value, found in keys.items()}})
         query = leaf.query(tuple(keys or ()))
-        batches = leaf.source.run(query, arguments, self.seconds())
+        batches = self.reads.counted(
+            leaf.source.config, leaf.source.run(query, arguments, self.seconds()), len
+        )
         if self.fallback and leaf.source.hands_back:
             batches = self.fallback(leaf, keys or {}, self._replace(arguments=arguments), batches)
         if self.relay:

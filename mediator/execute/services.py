@@ -3,7 +3,8 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from mediator.config import Config, SourceConfig, urls
+from mediator.config import Config, Grant, SourceConfig, urls
+from mediator.config.model import EVERYTHING
 from mediator.errors import ServiceRefusedError
 from mediator.native.sparql.tables import ServiceTable
 from mediator.plan.catalogue import Table
@@ -33,7 +34,7 @@ def _normalised(url: str) -> object:
 
 
 class ListedServices:
-    def __init__(self, config: Config, sources: dict[str, Source[Any]]) -> None:
+    def __init__(self, config: Config, sources: dict[str, Source[Any]], grant: Grant = EVERYTHING) -> None:
         """Adds the listed endpoints to `sources`, under their URLs. None is asked until a query names it."""
         own = [source for source in config.sources.values() if source.kind == "sparql"]
         self._listed: dict[object, SourceConfig] = {}
@@ -43,7 +44,10 @@ class ListedServices:
                 from mediator.sources.sparql.adapter import ServiceSource
 
                 sources[first.name] = ServiceSource(first)
-        self.endpoints = tuple(public_url(source.url) for source in self._listed.values())
+        self.has_endpoints = bool(self._listed)
+        for source in own:  # a call would get round the grant
+            if not (grant.has_whole_sources and grant.has_source(source.name)):
+                self._listed.pop(_normalised(public_url(source.url)), None)
 
     def find(self, endpoint: Term) -> SourceConfig | None:
         return self._listed.get(_normalised(endpoint.text)) if endpoint.is_iri else None

@@ -73,6 +73,28 @@ class Parent:
     conditions: tuple[Condition, ...] = ()
 
 
+End: TypeAlias = Literal["subject", "object"]
+
+
+@dataclass(frozen=True, slots=True)
+class Among:
+    """Keeps the quads whose term is one of these IRIs or, unless `wanted`, is none of them."""
+
+    position: Literal["predicate", "object", "graph"]
+    iris: tuple[str, ...]
+    wanted: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Shared:
+    """Keeps the quads whose term another rule makes too or, unless `wanted`, does not."""
+
+    position: End
+    rule: Rule
+    end: End
+    wanted: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Rule:
     """Makes one quad from each row."""
@@ -87,3 +109,9 @@ class Rule:
     conditions: tuple[Condition, ...] = ()
     origin: str = field(default="", compare=False)
     """The place, for messages: file, line and triples map."""
+    limits: tuple[Among | Shared, ...] = ()
+    """What a user's grant adds. A condition would not do: on an array, it holds if any element passes."""
+
+    @property
+    def tables(self) -> list[LogicalTable]:
+        return [self.table, self.parent.table] if self.parent else [self.table]

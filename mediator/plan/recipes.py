@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from mediator.plan import scalars as s
 from mediator.plan import skeletons
-from mediator.plan.equality import equal, may_equal
+from mediator.plan.equality import equal, may_equal, one_of
 from mediator.plan.parameters import Const, Fixed, observe
 from mediator.plan.scalars import FALSE, TRUE, UNKNOWN, Scalar
 from mediator.plan.skeletons import Hole, Skeleton
-from mediator.terms.term import BLANK, IRI, Term
+from mediator.terms.term import BLANK, IRI, Term, iri
 from mediator.terms.types import TERM, TEXT
 
 ANY = "*"
@@ -78,6 +78,12 @@ def same_term(a: Recipe, b: Recipe) -> Scalar:
     if not kinds_meet(a.kind, b.kind):
         return FALSE
     return equal(a.term, b.term) if a.general or b.general else equal(a.value, b.value)
+
+
+def among(recipe: Recipe, iris: Sequence[str]) -> Scalar:
+    if len(iris) < 2 or s.is_fixed(recipe.value):
+        return s.or_(*(same_term(recipe, constant(iri(name))) for name in iris))
+    return one_of(recipe.term, Const(tuple(iri(name).pack() for name in iris), TERM))
 
 
 @dataclass(frozen=True)

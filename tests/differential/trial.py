@@ -59,7 +59,7 @@ def _fruitful(world, document, seed):
     return f"{seed} {attempt}"
 
 
-async def _verdict(engine, text, document, quads):
+async def verdict_on(engine, text, document, quads):
     query = parse(text)
     order = [key.expression.name for key in query.select.order if isinstance(key.expression, Variable)]
     expected = oracle(document, text)
@@ -97,7 +97,7 @@ async def try_world(placement, seed, folder, urls, *, push_down=True, shapes=ran
             for shape, constants in product(shapes, range(2)):
                 text = QueryMaker(world, seeds[shape], f"{seed} {shape} {constants}").query()
                 try:
-                    verdict, found = await _verdict(engine, text, document, world.quads)
+                    verdict, found = await verdict_on(engine, text, document, world.quads)
                 except Exception as error:
                     verdict, found = "different", repr(error)
                     if len(shapes) == 1:

@@ -116,15 +116,17 @@ def _each(value):
 
 
 class World:
-    def __init__(self, random, stores):
+    def __init__(self, random, stores, blank_nodes=True):
         self.random = random
+        self._blank_nodes = blank_nodes
         self.properties = {f"p{number}": random.choice([*DATATYPES, "int", "text"]) for number in range(5)}
         places = stores if len(stores) > 1 else stores * random.randint(2, 3)
         self.tables = [self._table(f"t{number}", store) for number, store in enumerate(places)]
         for table in self.tables:
             self._fill(table)
         self.axioms = self._axioms() if random.random() < 0.4 else []
-        self.quads = self._entail(self._materialise())
+        self.stated = self._materialise()
+        self.quads = self.entail(set(self.stated))
 
     def _table(self, name, store):
         random = self.random
@@ -138,7 +140,7 @@ class World:
             ids,
             random.random() < 0.75,
             prefix,
-            random.random() < 0.06,
+            random.random() < 0.06 and self._blank_nodes,
             random.choice(CLASSES),
             graph,
         )
@@ -288,7 +290,7 @@ class World:
             if p == second and relation == INVERSE:
                 yield o, first, s
 
-    def _entail(self, quads):
+    def entail(self, quads):
         while (
             more := {ox.Quad(*x, quad.graph_name) for quad in quads for x in self._consequences(*quad.triple)}
             - quads

@@ -11,13 +11,19 @@ from mediator.execute.engine import Engine
 
 __all__ = ["Finding", "check"]
 
+_ENDPOINT_SECONDS = 30
+
 
 async def check(config: Config) -> list[Finding]:
     engine = Engine(config)
     findings: list[Finding] = []
     try:
-        graph, errors = await engine.load()
+        graph, errors, _ = await engine.load()
         findings += (Finding("error", str(error)) for error in errors)
+        for name in (name for name, source in config.sources.items() if source.kind == "sparql"):
+            findings += [
+                Finding("error", x) for x in [await engine.unreachable(name, _ENDPOINT_SECONDS)] if x
+            ]
         mapped = [rule for rule in graph.rules if (x := config.sources.get(rule.table.source)) and x.mappings]
         for name in dict.fromkeys(rule.table.source for rule in mapped):
             findings += (

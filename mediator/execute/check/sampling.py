@@ -6,7 +6,7 @@ from contextlib import aclosing
 
 from mediator.errors import DeadlineError
 from mediator.execute.engine import Engine
-from mediator.execute.run import Run
+from mediator.execute.run import Reads, Run
 from mediator.mapping.model import Rule
 from mediator.mapping.ontology import Ontology
 from mediator.plan.unfold.graph import VirtualGraph
@@ -29,7 +29,7 @@ class Sampler:
             prepared, arguments = await preparer.text(query, None, None, deadline)
             async with (
                 asyncio.timeout_at(deadline),
-                aclosing(prepared.program.solutions(Run(arguments, deadline))) as batches,
+                aclosing(prepared.program.solutions(Run(arguments, deadline, Reads()))) as batches,
             ):
                 async for batch in batches:
                     rows += map(

@@ -32,7 +32,7 @@ _WORDING = (
 
 async def outline(engine: Engine) -> Outline:
     """Reads data only where no mapping names the classes and properties."""
-    graph = engine.preparer.graph
+    graph = (await engine.current()).graph
     rules = [rule for rule in graph.rules if rule.table.source != ONTOLOGY]
     open_rules: dict[str, list[Rule]] = defaultdict(list)
     fixed: list[Rule] = []
@@ -41,7 +41,12 @@ async def outline(engine: Engine) -> Outline:
         (fixed if mapped and is_fixed(rule) else open_rules[rule.table.source]).append(rule)
     sampler = Sampler(engine, graph)
     sampled = [fact for own in open_rules.values() async for fact in sampled_facts(own, rules, sampler)]
-    return await asyncio.to_thread(_assemble, graph, fixed, sampled)
+    found = await asyncio.to_thread(_assemble, graph, fixed, sampled)
+    if engine.grant.has_whole_sources:
+        return found
+    shown = {*found.classes, *(each.iri for each in found.properties)}
+    wording = {name: said for name, said in found.wording.items() if name in shown}
+    return replace(found, wording=wording, ranges={x: found.ranges[x] for x in shown & found.ranges.keys()})
 
 
 def _assemble(graph: VirtualGraph, rules: Sequence[Rule], sampled: list[Membership | Statement]) -> Outline:

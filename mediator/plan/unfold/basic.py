@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from mediator.mapping.ontology import Role
 from mediator.plan import scalars as s
 from mediator.plan.branches import EMPTY_SOLUTION, Branch
-from mediator.plan.equality import array, one_of
-from mediator.plan.parameters import derive, observe
-from mediator.plan.recipes import Binding, Recipe, constant, same_term, single
+from mediator.plan.parameters import observe
+from mediator.plan.recipes import Binding, Recipe, among, constant, same_term, single
 from mediator.plan.rewrite.drop_redundant import drop_covered_branches, drop_redundant_scans
 from mediator.plan.rewrite.merge_scans import merge_scans
 from mediator.plan.rewrite.remove_duplicates import remove_duplicates
@@ -18,7 +17,6 @@ from mediator.plan.unfold.joins import Factor, combine, fitting, multiply, narro
 from mediator.plan.unfold.mapped import Quads
 from mediator.sparql.algebra import Node, Slot, Triple, Variable
 from mediator.terms.term import Term, iri
-from mediator.terms.types import TERM
 from mediator.terms.vocabulary import RDF_TYPE
 
 DEFAULT_GRAPH = iri("http://www.w3.org/ns/r2rml#defaultGraph")
@@ -33,9 +31,7 @@ def _is_default(graph: Recipe | None) -> s.Scalar:
 
 
 def _among(graph: Recipe | None, names: Sequence[str]) -> s.Scalar:
-    if graph is None or len(names) < 2 or s.is_fixed(graph.value):
-        return s.or_(*(same_term(graph, constant(iri(name))) for name in names if graph))
-    return one_of(graph.term, derive(array, TERM, *(iri(name).pack() for name in names)))
+    return among(graph, names) if graph else s.FALSE
 
 
 def _in_graph(quads: Quads, context: Context) -> Iterator[tuple[s.Scalar, list[tuple[Node, Recipe]]]]:

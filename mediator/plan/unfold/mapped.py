@@ -6,16 +6,26 @@ from typing import NamedTuple
 
 from mediator.config import KeyTransform
 from mediator.errors import MappingError
-from mediator.mapping.model import Condition, LogicalTable, Reference, Rule, Template, TermMap, TermSource
+from mediator.mapping.model import (
+    Among,
+    Condition,
+    LogicalTable,
+    Reference,
+    Rule,
+    Shared,
+    Template,
+    TermMap,
+    TermSource,
+)
 from mediator.plan import conversions, skeletons
 from mediator.plan import scalars as s
 from mediator.plan.catalogue import Table, ViewField
 from mediator.plan.constants import Constants
 from mediator.plan.equality import equal
 from mediator.plan.expressions.compiler import Compiler
-from mediator.plan.nodes import Node, Scan, select
+from mediator.plan.nodes import Exists, Node, Scan, conjoin, is_empty, select
 from mediator.plan.parameters import Const
-from mediator.plan.recipes import ANY, ANY_LITERAL, Binding, Recipe, constant, single
+from mediator.plan.recipes import ANY, ANY_LITERAL, Binding, Recipe, among, constant, same_term, single
 from mediator.plan.scalars import Column, Op, Scalar
 from mediator.sparql.algebra import Basic, Call, Expression, Query, Select, Variable
 from mediator.terms import vocabulary as xsd
@@ -207,4 +217,20 @@ def instantiate(rule: Rule, schema: Schema) -> Quads:
     conditions = [*(c for row in rows for c in row.conditions), *(recipe.when for recipe in terms)]
     subject, predicate, object, *graph = (Recipe(recipe.kind, recipe.value) for recipe in terms)
     node = select([scan for row in rows for scan in row.scans], conditions)
-    return Quads(node, subject, predicate, object, graph[0] if graph else None)
+    quads = Quads(node, subject, predicate, object, graph[0] if graph else None)
+    for limit in rule.limits:
+        quads = quads._replace(node=_limited(quads, limit, schema))
+    return quads
+
+
+def _limited(quads: Quads, limit: Among | Shared, schema: Schema) -> Node:
+    term: Recipe = getattr(quads, limit.position)
+    if isinstance(limit, Among):
+        test = among(term, limit.iris)
+        return conjoin([quads.node], [test if limit.wanted else s.not_(test)])
+    other = instantiate(limit.rule, schema)
+    test = same_term(term, getattr(other, limit.end))
+    if limit.wanted:
+        return conjoin([quads.node, other.node], [test])
+    is_idle = test == s.FALSE or is_empty(other.node)
+    return quads.node if is_idle else Exists(quads.node, other.node, s.conjuncts(test), "anti")

@@ -23,7 +23,6 @@ from mediator.terms.types import TERM, Type
 
 _SIDE_BY_SIDE = 4
 """Requests for the parts of one list of keys."""
-_START_SECONDS = 30
 _MOST_BLANK_ROWS = 1_000_000
 
 
@@ -51,10 +50,6 @@ class EndpointSource(Source[EndpointQuery]):
         return rules
 
     async def describe(self, wanted: Collection[LogicalTable]) -> dict[LogicalTable, Table | MappingError]:
-        try:
-            await asyncio.wait_for(self.ping(), _START_SECONDS)
-        except TimeoutError:
-            raise self.endpoint.client.failure(f"no answer in {_START_SECONDS} s") from None
         return {x: self._tables.get(x) or MappingError("an endpoint has no tables to map") for x in wanted}
 
     def _batch(self, terms: Sequence[TermColumn], columns: Sequence[Column]) -> pa.RecordBatch:

@@ -1,0 +1,66 @@
+"""An engine for one user's part of the graph. It shares the sources, and has plans of its own."""
+
+import asyncio
+from typing import TYPE_CHECKING, Any
+
+from mediator.config import Grant
+from mediator.errors import AccessError
+from mediator.execute.engine import Engine
+from mediator.execute.explain import outline_of
+from mediator.execute.loading import ONTOLOGY
+from mediator.execute.prepare import Preparer
+from mediator.plan.unfold.grants import restrict
+from mediator.sparql.algebra import Dataset
+
+if TYPE_CHECKING:
+    from mediator.sources.duckdb.database import Database
+
+
+class View(Engine):
+    """Open it after the whole engine, and close it before."""
+
+    def __init__(self, whole: Engine, grant: Grant) -> None:
+        super().__init__(whole.config)
+        self.sources, self.grant = whole.sources, grant
+        self._whole = whole
+        self._basis: Preparer | None = None
+
+    async def open(self) -> None:
+        await self.current()
+
+    async def current(self) -> Preparer:
+        if await self._whole.current() is not self._basis:
+            async with self._reloading:
+                if (basis := self._whole.preparer) is not self._basis:
+                    graph = await asyncio.to_thread(restrict, basis.graph, self.grant, ONTOLOGY)
+                    self.preparer, self._basis = self.preparer_for(graph, basis.sources), basis
+        return self.preparer
+
+    def found_outdated(self, preparer: Preparer) -> None:
+        if self._basis and preparer is self.preparer:
+            self._whole.found_outdated(self._basis)
+
+    def local(self) -> "Database":
+        return self._whole.local()
+
+    async def explain(
+        self,
+        text: str,
+        *,
+        analyze: bool = False,
+        timeout: float | None = None,
+        dataset: Dataset | None = None,
+        base: str | None = None,
+    ) -> str:
+        """Native queries name hidden columns, and their counts include rows that a later step hides."""
+        options: dict[str, Any] = {"timeout": timeout, "dataset": dataset, "base": base}
+        if self.grant.has_whole_sources:
+            return await super().explain(text, analyze=analyze, **options)
+        if analyze:
+            raise AccessError("analyze is only for users who may see the whole of their sources")
+        prepared, _ = await (await self.current()).text(text, dataset, base, self._deadline(timeout))
+        return outline_of(prepared.program, self.grant.has_source)
+
+    async def close(self) -> None:
+        if self._basis:
+            self.preparer.close()
