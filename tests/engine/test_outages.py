@@ -26,7 +26,7 @@ async def test_a_source_that_is_down_at_the_start_fails_only_its_queries(tmp_pat
     with services.private(tmp_path / "server", kind) as servers, ExitStack() as cleanup:
         config = Setting(tmp_path, {kind: servers[kind].url}, cleanup).config(here, away)
         servers[kind].stop()
-        async with opened(config) as engine:
+        async with opened(config, whole=False) as engine:
             ask = Asker(engine)
             assert await ask("SELECT ?v { ?s :v ?v }") == ["5"]
             for needing in ("?s :w ?w", "?s ?p ?o", "?s :v ?v FILTER NOT EXISTS { ?s :w 7 }"):

@@ -5,14 +5,19 @@ from contextlib import aclosing, asynccontextmanager
 from mediator.config import Config
 from mediator.execute.engine import Engine
 from mediator.results.values import terms
+from mediator.sources.absent import AbsentSource
 from tests.support.answers import Table
 
 
 @asynccontextmanager
-async def opened(config: Config):
+async def opened(config: Config, *, whole=True):
+    """If `whole`, a source that could not be reached raises its error at once."""
     engine = Engine(config)
     await engine.open()
     try:
+        for source in engine.preparer.sources.values() if whole else ():
+            if isinstance(source, AbsentSource):
+                await source.ping()
         yield engine
     finally:
         await engine.close()

@@ -40,10 +40,10 @@ async def test_a_round_answer_that_is_whole_costs_one_probe(serve, mediate, besi
     remote = serve(numbers(200))
     ask = await mediate(remote.source(), local=beside)
     assert len(await ask(ALL)) == 200
-    assert len(remote.queries) == 3
+    assert len(remote.queries) == 2
     assert remote.queries[-1].endswith("LIMIT 1 OFFSET 200")
     assert len(await ask(ALL + " LIMIT 100")) == 100
-    assert len(remote.queries) == 4
+    assert len(remote.queries) == 3
 
 
 async def test_a_partial_answer_is_an_error(serve, mediate, beside):

@@ -157,8 +157,9 @@ async def test_a_web_page_is_not_an_endpoint(serve, mediate):
     async def page(request, reply):
         return web.Response(text="<html>Welcome</html>", content_type="text/html")
 
+    mediator = await mediate(serve(instead=page).source())
     with pytest.raises(SourceError, match=r"'remote'.*text/html, not with SPARQL results"):
-        await mediate(serve(instead=page).source())
+        await mediator(ALL)
 
 
 async def test_the_first_query_after_an_outage_succeeds(mediate, beside):

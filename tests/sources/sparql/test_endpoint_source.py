@@ -47,7 +47,7 @@ async def test_a_subquery_goes_whole(serve, mediate, query, rows, sent):
     remote = serve(PEOPLE)
     ask = await mediate(remote.source(), local=":x :other 1 .")
     assert await ask(query) == rows
-    [_, text] = remote.queries
+    [text] = remote.queries
     assert sent in text
     assert "Local engine" not in await ask.explain(query)
 
@@ -94,7 +94,7 @@ async def test_a_selective_side_restricts_the_endpoint(serve, mediate):
     remote = serve(PEOPLE)
     ask = await mediate(remote.source(), local=':bob :mrn "B-7" . :dee :mrn "D-1"; :age 50 .')
     assert await ask("SELECT ?a { ?s :mrn 'B-7'; :age ?a }") == ["7"]
-    assert all("VALUES" in text or "/mrn>" in text for text in remote.queries[1:])
+    assert all("VALUES" in text or "/mrn>" in text for text in remote.queries)
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -122,7 +122,7 @@ async def test_a_path_is_followed_by_its_frontier(serve, mediate):
     remote = serve(PEOPLE)
     ask = await mediate(remote.source())
     assert await ask("SELECT ?o { :ada :knows+ ?o }") == ["bob", "cy"]
-    assert all("VALUES" in text or "/ada>" in text for text in remote.queries[1:])
+    assert all("VALUES" in text or "/ada>" in text for text in remote.queries)
 
 
 async def test_the_ontology_applies_to_an_endpoint(serve, tmp_path):

@@ -26,7 +26,7 @@ async def test_the_text_is_sent_as_it_is(serve, mediate, query, expected):
     remote = serve(DATA)
     mediator = await mediate(remote.source(), local=None)
     assert await mediator(query) == expected
-    assert [text.endswith("\n" + query) for text in remote.queries] == [False, True]
+    assert [text.endswith("\n" + query) for text in remote.queries] == [True]
     plan = await mediator.explain(query, analyze=True)
     assert "is sent the query whole" in plan and query in plan and "Result:" in plan
 
@@ -45,7 +45,7 @@ async def test_updates_and_bad_queries_stop_here(serve, mediate, text):
     remote = serve(DATA)
     with pytest.raises(QuerySyntaxError):
         await (await mediate(remote.source(), local=None))(text)
-    assert remote.queries == ["ASK {}"]
+    assert not remote.queries
 
 
 async def test_only_a_listed_service_is_left_to_the_endpoint(serve, mediate):
