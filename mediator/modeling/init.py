@@ -77,9 +77,11 @@ async def ainit(
             )
     progress("writing mappings")
     rows, warnings = await asyncio.to_thread(_write, request, context, mapper)
-    unread = [f"source '{name}': left out {x}" for name, own in inventories.items() for x in own.unread]
+    for name, inventory in inventories.items():
+        remarks = (*(f"left out {what}" for what in inventory.unread), *inventory.doubts)
+        warnings += (f"source '{name}': {remark}" for remark in remarks)
     secrets = {name: secret for place in request.places for name, secret in place.secrets.items()}
-    return Initialised(Path(folder, CONFIG), relations, vocabulary, rows, [*unread, *warnings], secrets)
+    return Initialised(Path(folder, CONFIG), relations, vocabulary, rows, warnings, secrets)
 
 
 async def _merge(context: Context, has_several: bool, progress: Callable[[str], None]) -> None:

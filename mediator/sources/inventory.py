@@ -108,3 +108,5 @@ class Inventory:
     relations: list[Relation] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     """What had to be left out, each with the cause."""
+    doubts: list[str] = field(default_factory=list)
+    """What is mapped, but perhaps not as the user would expect."""

@@ -15,7 +15,9 @@ _ONLY_IDENTIFIERS = {(stem(word),) for word in ("id", "identifier", "uuid", "gui
 
 
 def can_identify(attribute: Attribute) -> bool:
-    return not (attribute.many or attribute.hidden) and attribute.datatype in (xsd.STRING, xsd.INTEGER, "")
+    is_whole = attribute.datatype == xsd.DECIMAL and not any("." in x for x in attribute.values if x)
+    is_fit = is_whole or attribute.datatype in (xsd.STRING, xsd.INTEGER, "")
+    return is_fit and not (attribute.many or attribute.hidden)
 
 
 def _constrained(reader: Reader, relation: Relation) -> list[Key]:

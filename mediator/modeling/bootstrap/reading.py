@@ -1,10 +1,11 @@
 """Asks about a relation's rows with the engine's own plans, so that one code serves every source."""
 
 import asyncio
+import zlib
 from collections.abc import AsyncGenerator, Collection, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import pyarrow as pa
 
@@ -28,12 +29,33 @@ from mediator.plan.scalars import Column, Op, Scalar
 from mediator.plan.split import split
 from mediator.sources.inventory import Attribute, Relation
 from mediator.terms.lexical import format_array
-from mediator.terms.term import Term, unpack
-from mediator.terms.types import INT, TERM, TEXT
+from mediator.terms.term import unpack
+from mediator.terms.types import INT, TERM, TEXT, Type
 
 Row: TypeAlias = Sequence[str | None]
 
 _SAMPLE_SECONDS = 20
+_LONGEST = 300
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]} {zlib.crc32(text.encode()):x}"
+
+
+class Values(NamedTuple):
+    texts: list[str | None]
+    """Equal ones are one object, and the end of a long one is a checksum, so that samples stay small."""
+    datatypes: set[str]
+
+    def add(self, array: pa.Array, type: Type) -> None:
+        coded = format_array(array, type).dictionary_encode()
+        distinct = coded.dictionary.to_pylist()
+        if type == TERM:
+            terms = list(map(unpack, distinct))
+            distinct = [term.text for term in terms]
+            self.datatypes.update(term.kind for term in terms)
+        known = [*map(_shortened, distinct), None]
+        self.texts.extend(map(known.__getitem__, coded.indices.fill_null(-1).to_pylist()))
 
 
 class Reader:
@@ -82,30 +104,23 @@ class Reader:
             async for batch in batches:
                 yield batch
 
-    async def _terms(
+    async def _texts(
         self, node: Node, values: Sequence[Scalar], seconds: float | None = None
-    ) -> list[list[Term | None]]:
-        """A list for each value."""
-        columns: list[list[Term | None]] = [[] for _ in values]
+    ) -> list[Values]:
+        columns = [Values([], set()) for _ in values]
         try:
             async with asyncio.timeout(seconds), aclosing(self._batches(node, values, seconds)) as batches:
                 async for batch in batches:
-                    for terms, value, array in zip(columns, values, batch.columns, strict=False):
-                        texts = format_array(array, value.type).to_pylist()
-                        if (kind := value.type.datatype) and value.type != TERM:
-                            terms += [None if x is None else Term(kind, x) for x in texts]
-                        else:
-                            terms += [x and unpack(x) for x in texts]
+                    for column, value, array in zip(columns, values, batch.columns, strict=False):
+                        column.add(array, value.type)
         except TimeoutError:
             raise DeadlineError(f"no sample came in {seconds} s") from None
         return columns
 
-    async def sample(
-        self, relation: Relation, attributes: Sequence[Attribute], rows: int
-    ) -> list[list[Term | None]]:
+    async def sample(self, relation: Relation, attributes: Sequence[Attribute], rows: int) -> list[Values]:
         """For each attribute, its values in the first rows that the source gives."""
         scan, values = self._scan(relation, attributes, as_text=False)
-        return await self._terms(Slice(scan, limit=Const(rows, INT)), values, _SAMPLE_SECONDS)
+        return await self._texts(Slice(scan, limit=Const(rows, INT)), values, _SAMPLE_SECONDS)
 
     def columns(
         self, relation: Relation, attributes: Sequence[Attribute]
@@ -124,15 +139,13 @@ class Reader:
             return list(await self.graphs[relation.source].look_up(relation, texts, others))
         scan, values = self._scan(relation, [key, *others])
         node = select([scan], [s.bound(values[0]), one_of(s.text(values[0]), Const(tuple(texts), TEXT))])
-        columns = await self._terms(node, values) if texts else []
-        return list(zip(*([x and x.text for x in terms] for terms in columns), strict=True))
+        columns = await self._texts(node, values) if texts else []
+        return list(zip(*(column.texts for column in columns), strict=True))
 
     async def _number(self, node: Node, function: str, argument: Scalar | None = None) -> int:
         column = Column(INT)
-        ((term,),) = await self._terms(
-            Group(node, {}, {column: Aggregate(function, argument, INT)}), [column]
-        )
-        return int(term.text) if term else 0
+        (found,) = await self._texts(Group(node, {}, {column: Aggregate(function, argument, INT)}), [column])
+        return int(found.texts[0] or 0)
 
     async def is_key(self, relation: Relation, attributes: tuple[Attribute, ...]) -> bool:
         """Whether each row has them now, and no two rows agree on them."""

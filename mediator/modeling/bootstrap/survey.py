@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 from mediator.config import Config
@@ -18,7 +19,7 @@ from mediator.modeling.bootstrap.reading import Reader
 from mediator.modeling.bootstrap.words import title_of
 from mediator.sources.inventory import Attribute, Inventory, Relation
 from mediator.sources.registry import create_source
-from mediator.terms.term import Term
+from mediator.terms.vocabulary import HEX_BINARY
 
 _FOR_NAMES = 20
 """Where there is no schema, so many times the sample is read for the names of fields."""
@@ -77,6 +78,8 @@ async def _inventory(
             if relation.logical in objections:
                 raise objections[relation.logical]
             await _survey(reader, relation, sample)
+            if cells := [attribute for attribute in relation.attributes if attribute.stated]:
+                inventory.doubts += await type_cells(reader, relation, cells)
             if not request.state.direct:
                 await settle_key(reader, relation, keys.get(relation.logical.name or "", ()), titles)
             if relation.kind != "array" or _is_linkable(relation):
@@ -92,7 +95,7 @@ async def _inventory(
             await _take_sample(reader, relation.links[0].target, relation.flattened, sample)
     for relation in kept:
         relation.links = [link for link in relation.links if link.target in kept]
-    return Inventory(list(kept), inventory.unread)
+    return replace(inventory, relations=list(kept))
 
 
 def _remember(relation: Relation, known: list[tuple[str, str, bool]]) -> None:
@@ -116,23 +119,24 @@ async def _survey(reader: Reader, relation: Relation, sample: int) -> None:
         attribute.many |= field.many and relation.kind in ("table", "view")
     with suppress(DeadlineError):  # a slow view is mapped all the same
         await _take_sample(reader, relation, relation.shown, sample)
-    if cells := [attribute for attribute in relation.attributes if attribute.stated]:
-        await type_cells(reader, relation, cells)
 
 
 async def _take_sample(reader: Reader, relation: Relation, attributes: list[Attribute], size: int) -> None:
-    singles = [attribute for attribute in attributes if not attribute.many]
+    # Scans and pictures are large, and tell nothing.
+    keyed = {*relation.key, *(x for link in relation.links for x in link.attributes)}
+    unread = [x for x in attributes if x.datatype == HEX_BINARY and not (x.many or x in keyed)]
+    singles = [attribute for attribute in attributes if not attribute.many and attribute not in unread]
     groups = [singles[start : start + _SIDE_BY_SIDE] for start in range(0, len(singles), _SIDE_BY_SIDE)]
     for group in (*groups, *([attribute] for attribute in attributes if attribute.many)):
-        for attribute, terms in zip(group, await reader.sample(relation, group, size), strict=True):
-            _note(attribute, terms)
+        for attribute, (texts, datatypes) in zip(
+            group, await reader.sample(relation, group, size), strict=True
+        ):
+            attribute.values = [text for text in texts if text is not None] if attribute.many else texts
+            if not attribute.datatype and len(datatypes) == 1:
+                attribute.datatype = datatypes.pop()
     if singles:
         rows = len(singles[0].values)
         relation.is_whole = rows < size
-        relation.rows = rows if rows < size else max(relation.rows, rows)
-
-
-def _note(attribute: Attribute, terms: list[Term | None]) -> None:
-    attribute.values = [term and term.text for term in terms if term or not attribute.many]
-    if not attribute.datatype and len(kinds := {term.kind for term in terms if term}) == 1:
-        attribute.datatype = kinds.pop()
+        relation.rows = rows if relation.is_whole else max(relation.rows, rows)
+        for attribute in unread:
+            attribute.values = [None] * rows

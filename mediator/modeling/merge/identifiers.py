@@ -68,7 +68,7 @@ class Column:
     @cached_property
     def is_distinctive(self) -> bool:
         """Whether another system is unlikely to have made the same values."""
-        if self.attribute.datatype not in (xsd.STRING, xsd.INTEGER, "") or not self.values:
+        if self.attribute.datatype not in (xsd.STRING, xsd.INTEGER, xsd.DECIMAL, "") or not self.values:
             return False
         if all(map(_GENERATED.fullmatch, self.values)):
             return True

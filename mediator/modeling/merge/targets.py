@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from mediator.modeling.bootstrap.keys import can_identify
-from mediator.modeling.bootstrap.words import ends_with, title_of
+from mediator.modeling.bootstrap.words import Words, ends_with, title_of
 from mediator.modeling.merge.identifiers import Column
 from mediator.sources.inventory import Attribute
 from mediator.text.english import stem
@@ -69,25 +69,33 @@ def _is_open(column: Column, target: Column) -> bool:
     return target is not column
 
 
+def _ends(words: Words) -> list[Words]:
+    return [words[start:] for start in range(len(words))]
+
+
 class Targets:
     def __init__(self, columns: Mapping[Attribute, Column]) -> None:
         self._columns = columns
-        self._by_word: dict[str, list[Column]] = defaultdict(list)
+        self._by_name: dict[Words, list[Column]] = defaultdict(list)
+        self._by_end: dict[Words, list[Column]] = defaultdict(list)
         self._by_value: dict[str, list[Column]] = defaultdict(list)
         for target in filter(_is_target, columns.values()):
-            ends = title_of(target.relation), target.name.core, () if target.is_key else target.name.words
-            for word in {target.name.letters, *(words[-1] for words in ends if words)}:
-                self._by_word[word].append(target)
+            name, title = target.name, title_of(target.relation)
+            for words in {(name.letters,), title, name.core, name.words, (*title[-1:], *name.words)}:
+                self._by_name[words] += [target] * (words != name.words or bool(name.core))  # not each `id`
+            for words in _ends(title):
+                self._by_end[words].append(target)
             for value in target.values if target.is_distinctive else ():
                 self._by_value[value].append(target)
 
     def of(self, column: Column) -> list[Candidate]:
         """In all sources, the likeliest first."""
         name, key = column.name, column.relation.key
-        words = (name.letters, name.core[-1], name.words[-1]) if name.core else ()
+        names = ((name.letters,), *_ends(name.core), *_ends(name.words)) if name.core else ()
         values = column.values[:_VALUES_LOOKED_UP]
         found = (
-            *(x for word in words for x in self._by_word.get(word, ())),
+            *(x for words in names for x in self._by_name.get(words, ())),
+            *self._by_end.get(name.core, ()),
             *(self._columns[x] for x in key if name.core in _ABOVE and len(key) == 1 and x in self._columns),
             *(x for value in values for x in self._by_value.get(value, ())[:MOST_TARGETS]),
         )

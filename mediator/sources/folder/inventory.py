@@ -8,9 +8,9 @@ from mediator.mapping.model import LogicalTable
 from mediator.sources.duckdb.database import Connection
 from mediator.sources.duckdb.inventory import members
 from mediator.sources.duckdb.tables import quote
-from mediator.sources.folder.delimited import CsvTable
 from mediator.sources.folder.documents import batches
 from mediator.sources.folder.files import File
+from mediator.sources.folder.layouts import layouts
 from mediator.sources.folder.parquet import ParquetTable
 from mediator.sources.folder.table import Workshop
 from mediator.sources.inventory import Attribute, Inventory, Link, Relation, Wanted
@@ -24,14 +24,15 @@ def _relation(source: str, file: File, attributes: list[Attribute]) -> Relation:
     return Relation(file.name, "file", LogicalTable(source, file.name), attributes, title=file.stem)
 
 
-def _csv(file: File, workshop: Workshop, inventory: Inventory) -> None:
-    labels = [column.label for column in CsvTable(file, workshop).columns]
+def _csv(file: File, source: str, inventory: Inventory) -> None:
+    labels = (layout := layouts(file)[0]).labels
     if twice := next((label for label in labels if label and labels.count(label) > 1), None):
         raise file.error(f"two columns are named '{twice}'")
-    if "" in labels:
-        inventory.unread.append(f"{file.name}: column {labels.index('') + 1}, which has no name")
+    for place, label in enumerate(labels):
+        if not label and any(row.cells[place] for row in layout.sample):
+            inventory.unread.append(f"{file.name}: column {place + 1}, which has no name")
     attributes = [Attribute(label, written(label), stated=True) for label in labels if label]
-    inventory.relations.append(_relation(workshop.source, file, attributes))
+    inventory.relations.append(_relation(source, file, attributes))
 
 
 def _kept(shape: Shape, at: Attribute | None = None) -> list[Attribute]:
@@ -91,7 +92,7 @@ def read_inventory(cursor: Connection, workshop: Workshop, folder: Path, wanted:
             continue
         try:
             if file.format == "csv":
-                _csv(file, workshop, inventory)
+                _csv(file, workshop.source, inventory)
             elif file.format == "parquet":
                 columns = ParquetTable(file, workshop, cursor).columns
                 found = [y for x in columns for y in members(Attribute(x.label, written(x.label)), x.type)]

@@ -98,7 +98,9 @@ def test_fields_of_old_and_new_documents_are_found_and_remembered(project, mongo
 def test_csv_columns_get_the_types_that_all_their_cells_have(project):
     rows = [f"{n},0{n},2020-02-{n:02},2021-02-{n:02},{n}.50,{'n/a' if n == 29 else n}" for n in range(1, 30)]
     folder = project.files("db", {"2020/sales.csv": "\n".join(["id,zip,day,due,price,size", *rows])})
-    project.init(folder, sample=5)
+    due, size = project.init(folder, sample=5).warnings
+    assert "2020/sales.csv: 'due' stays text, since it has '2021-02-29'" in due
+    assert "'size' stays text, since it has 'n/a'" in size
     columns = " ; ".join(f"db:Sale.{name} ?{name}" for name in ("zip", "day", "due", "price", "size"))
     assert project.rows(f"SELECT * {{ <https://example.org/db/sale/2> {columns} }}") == {
         ("02", date(2020, 2, 2), "2021-02-02", Decimal("2.5"), "2"): 1
