@@ -15,7 +15,7 @@ from mediator.execute.fallback import Fallback
 from mediator.execute.federation import Federation
 from mediator.execute.leaves import Leaf, at_least_one
 from mediator.execute.program import Runtime
-from mediator.execute.run import Run
+from mediator.execute.run import Reads, Run
 from mediator.mapping.model import LogicalTable
 from mediator.modeling.bootstrap.graphs import Graph
 from mediator.plan import scalars as s
@@ -95,7 +95,7 @@ class Reader:
         node, header = at_least_one(Extend(node, computed) if computed else node, tuple(named))
         node = split(node, set(header), lambda source, part: sources[source].translator.supports(part))
         deadline = seconds and asyncio.get_running_loop().time() + seconds
-        run = Run(Arguments(), deadline, fallback=Fallback(sources, local))
+        run = Run(Arguments(), deadline, Reads(), fallback=Fallback(sources, local))
         if isinstance(node, Fragment):
             batches = run.fetch(Leaf(replace(node, header=header), sources[node.source]))
         else:
