@@ -74,7 +74,7 @@ def comment_texts() -> list[tuple[str, str]]:
     """A prefix, and a text made of the comments on up to 12 of its terms, which the index never reads."""
     comments = defaultdict(list)
     for row in records("vocabularies/terms/terms.jsonl.gz"):
-        if row.get("comment"):
+        if len((row.get("comment") or "").split()) > 3:
             comments[row["prefix"]].append(row["comment"])
     return [
         (prefix, "\n".join(each[:: len(each) // 12 + 1]))

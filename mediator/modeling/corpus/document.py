@@ -18,7 +18,6 @@ class Document:
     """In a file of many documents."""
     url: str = ""
     date: str = ""
-    """As YYYY-MM-DD."""
     labels: tuple[str, ...] = ()
     """The subjects that a record names. They are read only from examples."""
     categories: tuple[str, ...] = ()

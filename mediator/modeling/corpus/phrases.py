@@ -11,8 +11,8 @@ import regex
 from mediator.text.english import STOP_WORDS, singular, stem
 from mediator.text.lexicon import commonness
 
-MOST_WORDS = 5
-_LONGEST_WORD = 40
+_MOST_WORDS = 5
+_LONGEST_RUN, _LONGEST_WORD = 20, 40
 _WRAPPED_LINE = 50  # a line this long that goes on in lower case was only wrapped
 
 _TOKEN = regex.compile(
@@ -31,6 +31,9 @@ _LISTS = {
     name: frozenset(words.split())
     for name, words in tomllib.loads(Path(__file__).with_name("words.toml").read_text()).items()
 }
+_PLURAL = regex.compile(r"..[^aiosu']s(?<!ics|series|species|news)$")
+_LONG_ENDING = regex.compile(r"ies$|(?<=ss|x|ch|sh)es$")
+_STOPS = {"\n", ".", "!", "?", ":", '"', "\u201c", "*", "-"}
 _CONTRACTION = regex.compile(r"(?:n't|'(?:re|ve|ll|d|m))$")
 
 
@@ -39,16 +42,23 @@ class Phrase(NamedTuple):
     end: int
     words: tuple[str, ...]
     """As written."""
-
-    @property
-    def key(self) -> str:
-        """The same for every spelling of one term: lower case, no hyphens, and singular."""
-        return key_of(" ".join(self.words))
+    key: str
+    opens_sentence: bool
 
 
 def key_of(text: str) -> str:
+    """The same for every spelling of one term: lower case, no hyphens, and singular."""
     *modifiers, head = text.casefold().replace("-", " ").split() or [""]
-    return " ".join([*modifiers, singular(head)])
+    return " ".join([*modifiers, _singular(head)])
+
+
+@lru_cache(100_000)
+def _singular(noun: str) -> str:
+    """Also of technical nouns, which the list of everyday words lacks."""
+    if (known := singular(noun)) != noun or not _PLURAL.search(noun):
+        return known
+    form = max(noun[:-1], _LONG_ENDING.sub(lambda end: "y" * (end[0] == "ies"), noun), key=commonness)
+    return form if commonness(form) >= commonness(noun) - 0.7 else noun
 
 
 def stems_of(text: str) -> tuple[str, ...]:
@@ -75,15 +85,15 @@ class _Token(NamedTuple):
 
 def noun_phrases(text: str) -> Iterator[Phrase]:
     run: list[_Token] = []
-    before = ""
+    before = "\n"
     for token in _tokens(text):
         if token.kind in ("noun", "ing", "ed"):
             run.append(token)
             continue
-        yield from _trimmed(run, before, token.lower)
+        yield from _trimmed(run[-_LONGEST_RUN:], before, token.lower)
         run = []
         before = before if token.kind == "adverb" else token.lower
-    yield from _trimmed(run, before, "")
+    yield from _trimmed(run[-_LONGEST_RUN:], before, "")
 
 
 def content_words(text: str) -> list[str]:
@@ -91,7 +101,7 @@ def content_words(text: str) -> list[str]:
     kept = (
         token for token in _tokens(text) if token.kind not in ("mark", "function") and len(token.lower) > 1
     )
-    return [singular(token.lower.removesuffix("'s")) for token in kept]
+    return [_singular(token.lower.removesuffix("'s")) for token in kept]
 
 
 def _tokens(text: str) -> Iterator[_Token]:
@@ -136,6 +146,7 @@ def _is_form(word: str, *endings: tuple[str, str]) -> bool:
 
 def _trimmed(run: list[_Token], before: str, after: str) -> Iterator[Phrase]:
     """The phrases in a run of words that may be nouns, given the words around the run."""
+    first = run[0] if run else None
     if run and (before in _LISTS["before_verbs"] or before.endswith("n't")):
         run = run[1:]
     if run and after in _LISTS["before_nouns"]:  # "the index speeds the search"
@@ -145,6 +156,10 @@ def _trimmed(run: list[_Token], before: str, after: str) -> Iterator[Phrase]:
             yield from _trimmed(run[:place], "", "")
             yield from _trimmed(run[place + 1 :], "", "")
             return
+        if place and token.lower in _LISTS["vague"] and run[place - 1].lower.endswith(("ing", "ed", "s")):
+            yield from _trimmed(run[: place - 1], before, "")  # the verb of "lacks sufficient memory"
+            yield from _trimmed(run[place:], "", "")
+            return
     while run and (
         run[-1].kind == "ed" or run[-1].lower in _LISTS["vague"] or run[-1].lower.endswith("-based")
     ):
@@ -153,8 +168,14 @@ def _trimmed(run: list[_Token], before: str, after: str) -> Iterator[Phrase]:
         run = run[1:]
     while run and run[0].lower in _LISTS["vague"]:
         run = run[1:]
-    run = run[-MOST_WORDS:]
+    run = run[-_MOST_WORDS:]
     if len(run) > 1 or (run and not is_empty(run[0].lower) and run[0].kind == "noun"):
         words = [token.text for token in run]
         words[-1] = words[-1].removesuffix("'s").removesuffix("\u2019s")
-        yield Phrase(run[0].start, run[-1].end, tuple(words))
+        yield Phrase(
+            run[0].start,
+            run[-1].end,
+            tuple(words),
+            key_of(" ".join(words)),
+            run[0] is first and before in _STOPS,
+        )

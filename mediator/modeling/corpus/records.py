@@ -32,7 +32,7 @@ def record(line: bytes, path: Path, number: int) -> Document:
         path=path,
         line=number,
         url="".join(_first(fields, "url")[:1]),
-        date="".join(_first(fields, *_DATES))[:10],
+        date="".join(_first(fields, *_DATES)[:1]),
         labels=_first(fields, *_LABELS),
     )
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mediator.modeling.corpus.phrases import stems_of
+from mediator.modeling.corpus.phrases import rarity, stems_of
 from mediator.modeling.recommend.index import Index
 from mediator.modeling.recommend.model import Suggestion, Use, suggestion
 from mediator.modeling.recommend.needs import Needs
@@ -17,6 +17,7 @@ _PROPERTY, _MENTION = 0.7, 0.4  # what these count for, beside a class
 _TOPIC_ALONE, _TOPIC_WITH_TERMS = 0.5, 1.5
 _OWN_REUSE = 100  # an ontology that the user adds stands with the well-known ones
 _MOST_IN_COVER, _LEAST_GAIN = 5, 0.04
+_TRUSTED, _RARE = 10, 0.6
 _MOST_REASONS = 3
 
 Table = NDArray[Any]
@@ -37,7 +38,7 @@ class Matches:
         # The topic's own part of the score is put down to the phrases that are nearest to it
         nearness = needs.weights[:, None] * np.exp(20 * needs.vectors @ of_vocabularies.T)
         nearness[nearness < np.sort(nearness, axis=0)[-_MOST_REASONS:][0]] = 0
-        self._described = nearness / nearness.sum(axis=0) * _TOPIC_ALONE * topical * standing
+        self._parts = self._served + nearness / nearness.sum(axis=0) * _TOPIC_ALONE * topical * standing
 
     def _best_terms(self) -> tuple[Table, Table, Table]:
         """The terms, their likeness to the needs, and what they are worth."""
@@ -59,11 +60,12 @@ class Matches:
         return terms, likenesses, fit
 
     def ranked(self, most: int) -> list[Suggestion]:
-        parts = self._served + self._described
-        scores = parts.sum(axis=0)
-        best = [place for place in np.argsort(-scores, kind="stable")[:most] if scores[place] > 0]
         rows = self._rows_of_terms()
-        return [self._suggestion(place, parts[:, place], rows[:, place]) for place in best]
+        return [self._suggestion(place, self._parts[:, place], rows[:, place]) for place in self._best(most)]
+
+    def _best(self, most: int) -> list[int]:
+        scores = self._parts.sum(axis=0)
+        return [place for place in np.argsort(-scores, kind="stable")[:most] if scores[place] > 0]
 
     def cover(self) -> tuple[list[Suggestion], list[str]]:
         """Greedily, the vocabularies that add most to those before them. Then the phrases left."""
@@ -71,6 +73,10 @@ class Matches:
         offers = np.take_along_axis(self._served / self._needs.weights[:, None], rows, axis=0)
         offers *= self._needs.weights[:, None] * (rows >= 0)
         offers[rows != np.arange(len(rows))[:, None]] /= 2
+        # An everyday word has many senses, so it is trusted only to the vocabularies that fit the text best
+        is_everyday = np.array([" " not in each and rarity(each) < _RARE for each in self._needs.phrases])
+        is_remote = ~np.isin(range(offers.shape[1]), self._best(_TRUSTED))
+        offers[is_everyday[rows] & is_remote] = 0
         chosen: list[int] = []
         reached = np.zeros(len(offers))
         while len(chosen) < _MOST_IN_COVER:

@@ -10,8 +10,8 @@ from mediator.mapping.load import read_mappings
 from mediator.mapping.ontology import read_ontology
 from mediator.mapping.rdf import read_rdf
 from mediator.modeling.recommend.catalogue import name_of
-from mediator.terms.term import Term
-from mediator.terms.vocabulary import RDF_TYPE, RDFS
+from mediator.terms.term import IRI, Term
+from mediator.terms.vocabulary import OWL, RDF, RDF_TYPE, RDFS
 
 
 def schema_names(path: Path) -> list[list[str]]:
@@ -25,8 +25,8 @@ def schema_names(path: Path) -> list[list[str]]:
     }
     groups: dict[object, dict[str, None]] = defaultdict(dict)
     for owner, predicate, value in _statements(config):
-        named = value if predicate == Term("<>", RDF_TYPE) else predicate
-        if isinstance(named, Term):
+        named = value if predicate == Term(IRI, RDF_TYPE) else predicate
+        if isinstance(named, Term) and not named.text.startswith((RDF, RDFS, OWL)):
             groups[owner][named.text] = None
     unmapped = (ontology.classes | ontology.properties).difference(*groups.values())
     iris = [*dict.fromkeys(map(tuple, groups.values())), *((iri,) for iri in sorted(unmapped))]

@@ -1,0 +1,1 @@
+"""How well and how fast `extract` works: `python -m benchmarks.quality.extraction PART...`."""
