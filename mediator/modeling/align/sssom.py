@@ -4,7 +4,7 @@ import csv
 import hashlib
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, get_args
@@ -143,10 +143,15 @@ def _confidence(cell: str, place: Place) -> float | None:
     raise place.error(f"the confidence '{cell}' is not a number from 0 to 1")
 
 
-def sssom_text(links: Sequence[Correspondence], earlier: Path | None = None) -> str:
-    """The file's text. It keeps the prefixes and other metadata of an `earlier` file, if that exists."""
+def sssom_text(
+    links: Sequence[Correspondence], earlier: Path | None = None, known: Mapping[str, str] | None = None
+) -> str:
+    """The file's text. It keeps the prefixes and other metadata of an `earlier` file, if that exists.
+
+    The `known` prefixes are declared whether or not a row uses them.
+    """
     metadata = _read(earlier)[0] if earlier and earlier.is_file() else {"curie_map": {}}
-    prefixes = _Prefixes(metadata["curie_map"])
+    prefixes = _Prefixes({**metadata["curie_map"], **(known or {})})
     rows = [_row(link, prefixes) for link in links]
     columns = list(dict.fromkeys([*_COLUMNS, *(name for row in rows for name in row)]))
 
