@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from mediator import loops
-from mediator.modeling.align import Correspondence, read_sssom
+from mediator.modeling.align import Correspondence
 from mediator.modeling.bootstrap.drafts import DirectDrafter, Drafter
 from mediator.modeling.bootstrap.options import Options, Request, read_request
 from mediator.modeling.bootstrap.output import write_project
-from mediator.modeling.bootstrap.project import ALIGNMENT, CONFIG
+from mediator.modeling.bootstrap.project import CONFIG
 from mediator.modeling.bootstrap.survey import surveyed
 from mediator.modeling.bootstrap.vocabulary import DirectVocabulary, Vocabulary
 from mediator.modeling.merge.context import Context
@@ -58,8 +58,7 @@ async def ainit(
 ) -> Initialised:
     given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     request = read_request(given, Path(folder), options)
-    state, alignment = request.state, Path(folder, ALIGNMENT)
-    decisions = Decisions(read_sssom(alignment) if alignment.exists() else [])
+    state, decisions = request.state, Decisions(request.alignment())
     vocabulary = (DirectVocabulary if state.direct else Vocabulary)(state.base, state.names)
     mapper = await asyncio.to_thread(_mapper, request)
     async with surveyed(request, progress) as (reader, inventories):
@@ -108,9 +107,11 @@ def _mapper(request: Request) -> "OntologyMapper | None":
 def _write(
     request: Request, context: Context, mapper: "OntologyMapper | None"
 ) -> tuple[list[Correspondence], list[str]]:
-    drafter = (DirectDrafter if request.state.direct else Drafter)(context.vocabulary, context.leaders)
+    terms = context.vocabulary
+    drafter = (DirectDrafter if request.state.direct else Drafter)(terms, context.leaders)
     maps = drafter.draft(context.relations)
     onto_maps = mapper.maps(drafter) if mapper else []
     context.decisions.warnings += mapper.warnings if mapper else []
+    context.decisions.check(terms.by_iri(), tuple(map(terms.namespace, request.state.sources)))
     rows = context.decisions.rows(mapper.links if mapper else ())
     return rows, [*context.decisions.warnings, *write_project(request, context, maps, onto_maps, rows)]

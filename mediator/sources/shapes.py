@@ -30,6 +30,8 @@ class Shape:
     def __init__(self) -> None:
         self.has_values = False
         self.is_array = False
+        self.is_sequence = False
+        """Whether an array's values repeat or are measurements, so that their order and number matter."""
         self.members: dict[str, Shape] = {}
         self.inner: Shape | None = None
         """That of arrays directly in an array."""
@@ -38,6 +40,9 @@ class Shape:
 
     def add(self, found: Any, depth: int = 0) -> None:
         self.is_array |= (is_array := isinstance(found, list))
+        if is_array and len(found) > 1 and not self.is_sequence:
+            values = [x for x in found if isinstance(x, str | int | float)]
+            self.is_sequence = len(set(values)) < len(values) or any(isinstance(x, float) for x in values)
         for value in found if is_array else (found,):
             if not isinstance(value, list | dict):
                 self.has_values |= value is not None
@@ -60,6 +65,15 @@ class Shape:
     @property
     def holds_documents(self) -> bool:
         return self.is_array and bool(self.members)
+
+    def of_elements(self, position: str, value: str) -> list[Attribute]:
+        """What an array's elements have besides their members, given the references for that."""
+        names = (
+            ("position", "value")
+            if self.members.keys().isdisjoint(("position", "value"))
+            else ("array position", "array value")
+        )
+        return [Attribute(names[0], position), *[Attribute(names[1], value)] * self.is_sequence]
 
     def places(self, at: Attribute | None = None, *, enter: bool) -> Iterator[tuple[Attribute, "Shape"]]:
         """Each place within this one. Only with `enter` are those in an array's documents among them."""

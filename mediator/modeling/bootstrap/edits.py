@@ -55,7 +55,8 @@ def merge_edits(original: str, edited: str, generated: str) -> Merged:
     for change in _changes(base, generated.split("\n")):
         if change in edits:
             continue
-        if any(map(change.meets, edits)):
+        met = list(filter(change.meets, edits))
+        if met and any(x.lines for x in (change, *met)):  # two deletions agree
             clashes.append(
                 next(filter(None, map(str.strip, (*change.lines, *base[change.start : change.end]))), "")
             )
@@ -65,5 +66,5 @@ def merge_edits(original: str, edited: str, generated: str) -> Merged:
     done = 0
     for change in sorted(changes, key=lambda change: change[:2]):
         lines += (*base[done : change.start], *change.lines)
-        done = change.end
+        done = max(done, change.end)
     return Merged("\n".join((*lines, *base[done:])), clashes)

@@ -11,9 +11,10 @@ from typing import TypedDict
 from mediator.config.document import Setting, read_document
 from mediator.config.load import SOURCE_SETTINGS
 from mediator.errors import ConfigError
+from mediator.modeling.align import Correspondence, read_sssom
 from mediator.modeling.bootstrap import places
 from mediator.modeling.bootstrap.places import Place
-from mediator.modeling.bootstrap.project import CONFIG, Project, State
+from mediator.modeling.bootstrap.project import ALIGNMENT, CONFIG, Project, State
 
 MOST_SAMPLED = 1_000_000
 _BASE = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\#?]+')
@@ -36,6 +37,17 @@ class Request:
     project: Project
     state: State
     places: list[Place]
+    earlier_base: str
+
+    def alignment(self) -> list[Correspondence]:
+        """The file's rows, under the present base."""
+        old = tuple(f"{self.earlier_base}{source}#" for source in self.state.sources)
+
+        def moved(iri: str) -> str:
+            return self.state.base + iri.removeprefix(self.earlier_base) if iri.startswith(old) else iri
+
+        rows = read_sssom(path) if (path := self.project.folder / ALIGNMENT).exists() else []
+        return [replace(row, subject=moved(row.subject), object=moved(row.object)) for row in rows]
 
     def is_wanted(self, source: str, *names: str) -> bool:
         """A pattern may start with a source's name and a colon."""
@@ -60,7 +72,7 @@ def _listed(items: Iterable[str | os.PathLike[str]]) -> list[str]:
     return [os.fspath(x) for x in ([items] if isinstance(items, str | os.PathLike) else items)]
 
 
-def _with_options(state: State, options: Options, folder: Path) -> State:
+def _apply(options: Options, state: State, folder: Path) -> None:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"init has no option '{min(unknown)}'")
     if (base := options.get("base")) is not None:
@@ -79,20 +91,23 @@ def _with_options(state: State, options: Options, folder: Path) -> State:
         state.direct = direct
     if (files := options.get("ontology")) is not None:
         state.ontology = [places.written_path(Path(file), folder) for file in _listed(files)]
-    return state
 
 
-def _edited_sources(folder: Path, state: State) -> dict[str, Setting]:
-    """Each source as the configuration now has it."""
+def _as_edited(folder: Path, state: State) -> dict[str, Setting]:
+    """Each source as the configuration now has it. An ontology that it no longer lists is dropped."""
     if not (file := folder / CONFIG).exists():
         return {name: Setting(file, "", ("sources", name), {"url": x}) for name, x in state.sources.items()}
-    return sources.table() if (sources := read_document(file).table().get("sources")) else {}
+    settings = read_document(file).table()
+    listed = [item.value for item in settings["ontology"].items()] if "ontology" in settings else []
+    state.ontology = [path for path in state.ontology if path in listed]
+    return settings["sources"].table() if "sources" in settings else {}
 
 
 def read_request(arguments: Sequence[str | os.PathLike[str]], folder: Path, options: Options) -> Request:
     project = Project(folder)
-    state = _with_options(project.state(), options, folder)
-    edited = _edited_sources(folder, state)
+    state = project.state()
+    edited, earlier_base = _as_edited(folder, state), state.base
+    _apply(options, state, folder)
     urls = {
         name: own["url"]
         for name, x in edited.items()
@@ -108,7 +123,7 @@ def read_request(arguments: Sequence[str | os.PathLike[str]], folder: Path, opti
             raise ConfigError(f"source {number}: '{known.get(address, name)}' is given twice")
         given[name] = places.place_of(replace(config, name=name), text, folder)
     kept = {x: given.get(x) or Place(places.configured(x, url), state.sources[x]) for x, url in urls.items()}
-    request = Request(project, state, list((kept | given).values()))
+    request = Request(project, state, list((kept | given).values()), earlier_base)
     if not request.places:
         raise ConfigError(f"name at least one source, since {folder} has none from an earlier run")
     for place in request.places:

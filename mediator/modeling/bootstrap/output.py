@@ -11,6 +11,7 @@ from mediator.modeling.bootstrap.project import ALIGNMENT, CONFIG, ONTOLOGY
 from mediator.modeling.bootstrap.r2rml import mapping_text
 from mediator.modeling.bootstrap.settings import config_text, source_settings
 from mediator.modeling.merge.context import Context
+from mediator.modeling.merge.decisions import DCTERMS
 from mediator.modeling.merge.ontology import GlobalOntology
 
 
@@ -42,5 +43,5 @@ def write_project(
     files[ONTOLOGY] = GlobalOntology(context).text(prefixes)
     # The graph holds the ontologies' own triples too, which the direct graph does not.
     files[CONFIG] = config_text([] if state.direct else [*ontologies, *state.ontology], sources)
-    alignment = sssom_text(rows, request.project.folder / ALIGNMENT)
+    alignment = sssom_text(rows, request.project.folder / ALIGNMENT, {"dcterms": DCTERMS, **prefixes})
     return request.project.write(files, alignment, replace(state, names=vocabulary.names))

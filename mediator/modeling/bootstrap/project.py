@@ -83,7 +83,10 @@ class Project:
             return edited, [
                 f"{path} is left as it was, since your edits don't mix with what {original} now has"
             ]
-        return text, [f"{path}: your edit stands, where {original} now differs: {line}" for line in clashes]
+        others = f" and in {len(clashes) - 1} more places" * (len(clashes) > 1)
+        return text, [
+            f"{path}: your edit stands, where {original} has changed at `{x}`{others}" for x in clashes[:1]
+        ]
 
     def write(self, generated: Mapping[str, str], alignment: str, state: State) -> list[str]:
         """No file is replaced until all are ready. Returns warnings."""
@@ -96,7 +99,7 @@ class Project:
         texts |= {self._originals / name: text for name, text in (*generated.items(), (_STATE, stored))}
         self._originals.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
-            for path, text in texts.items():
+            for path, text in reversed(texts.items()):  # so that the originals are replaced last
                 if not (path.exists() and read_text(path) == text):
                     stack.enter_context(replacing(path)).write(text.encode())
         return warnings

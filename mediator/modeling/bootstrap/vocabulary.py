@@ -173,7 +173,10 @@ class Vocabulary:
         owner, target = self.classes[start.target], self.classes[end.target if end else relation]
         (title,) = labels([relation.title or relation.name])
         label = self.links[end].label if end and end.origin != "structure" else title
-        names = [f"{pascal(owner.name)}.{camel(x)}" for x in (label, title, f"{title} {target.label}")]
+        names = [
+            f"{pascal(owner.name)}.{camel(x)}"
+            for x in (label, title, f"{title} {target.label if end else 'items'}")
+        ]
         iri = self._iri(relation.source, ["shortcut", relation.name, owner.iri], names)
         concept = Concept(iri, "relation", label, relation.name, relation.comment, owner.iri, target.iri)
         self.shortcuts[relation] = concept
@@ -183,6 +186,10 @@ class Vocabulary:
         """For the term above `first` and its like."""
         name = pascal(label) if first.kind == "class" else (f"{owner.name}." if owner else "") + camel(label)
         return self._iri(prefix, [first.iri.removeprefix(self.base)], [name])
+
+    def by_iri(self) -> dict[str, Concept]:
+        groups = self.classes.values(), self.attributes.values(), self.links.values(), self.shortcuts.values()
+        return {concept.iri: concept for group in groups for concept in group}
 
     def concepts(self, relation: Relation) -> Iterator[Concept]:
         found = (

@@ -1,12 +1,14 @@
 """The rows of the alignment: what was found, and what the user has accepted or rejected."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
+from mediator.errors import suggest
 from mediator.modeling.align.model import EXACT_MATCH, Correspondence, Status, keep_decisions
 from mediator.modeling.bootstrap.vocabulary import Concept
 from mediator.terms.vocabulary import OWL
 
-REFERS = "http://purl.org/dc/terms/references"
+DCTERMS = "http://purl.org/dc/terms/"
+REFERS = DCTERMS + "references"
 """From a column to the key that its values refer to."""
 SAME_KEYS = EXACT_MATCH
 """Between two keys: rows that agree on them are one individual."""
@@ -25,6 +27,15 @@ class Decisions:
 
     def is_rejected(self, a: Concept, b: Concept) -> bool:
         return bool((link := self._decided.get(frozenset((a.iri, b.iri)))) and not link.holds)
+
+    def check(self, known: Collection[str], namespaces: tuple[str, ...]) -> None:
+        """Warns of accepted rows that name what the sources don't have."""
+        for link in self._decided.values():
+            if link.holds and all(iri.startswith(namespaces) for iri in link.pair):
+                for iri in sorted(link.pair.difference(known)):
+                    self.warnings.append(
+                        f"the alignment names <{iri}>, which no source has{suggest(iri, known)}"
+                    )
 
     def has(self, a: Concept, b: Concept) -> bool:
         return frozenset((a.iri, b.iri)) in self._found

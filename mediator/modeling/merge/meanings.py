@@ -63,7 +63,7 @@ class Meanings:
     def record(self, merged: Sequence[tuple[Relation, Relation]]) -> None:
         """`merged` are those that share their IRIs."""
         vocabulary, decisions = self._context.vocabulary, self._context.decisions
-        concepts = {concept.iri: concept for concept in vocabulary.attributes.values()}
+        concepts = vocabulary.by_iri()
         accepted = (
             (self._by_iri.get(x.subject), self._by_iri.get(x.object)) for x in decisions.accepted(SAME_CLASS)
         )

@@ -58,7 +58,8 @@ def _is_target(column: Column) -> bool:
     if column.is_key or not can_identify(attribute):
         return column.is_key
     is_keyless = not relation.key or relation.key[0].hidden or relation.kind == "collection"
-    looks_it = is_keyless and (column.is_own or attribute is relation.shown[0]) and column.is_unique
+    is_first = attribute is relation.shown[0] and relation.kind != "array"
+    looks_it = is_keyless and (column.is_own or is_first) and column.is_unique
     return (attribute,) in relation.unique or (looks_it and relation.kind != "class")
 
 

@@ -56,6 +56,6 @@ class Transforms:
                 if not self._is_configurable(other.relation):
                     return f"{other} would need a key transform, which can't be set for it"
                 if not await self._reader.is_spelt(other.relation, other.attribute, column.spelling):
-                    return f"some values of {other} are not spelt like {column.values[0]}"
+                    return f"some values of {other} are spelt otherwise than most"
                 needed[other.attribute] = column.spelling
         return needed

@@ -51,10 +51,10 @@ def _array(parent: Relation, file: File, place: Attribute, shape: Shape) -> Rela
         f"{parent.name}.{place.name}",
         "array",
         LogicalTable(parent.source, query=f"{query} FROM {quote(file.name)} AS t"),
-        [Attribute("#index", "place", hidden=True), *attributes],
+        [*shape.of_elements("place", "element"), *attributes],
         title=place.name,
         links=[Link((), parent, (), "structure", "parent.")],
-        flattened=[place, *_kept(shape, place)],
+        flattened=[place, *_kept(shape, place)] if shape.members else [],
     )
 
 
@@ -68,9 +68,12 @@ def _json(file: File, source: str, inventory: Inventory) -> None:
     inventory.unread += shape.omissions(file.name)
     relation, arrays = _relation(source, file, []), []
     for place, inner in shape.places(enter=False):
+        is_in_reach = place.reference == place.name and is_plain(place.name.replace(".", ""))
         if not inner.holds_documents:
             relation.attributes += [place] * inner.is_leaf
-        elif inner.has_values or place.reference != place.name or not is_plain(place.name.replace(".", "")):
+            if inner.is_sequence and is_in_reach and not inner.inner:
+                arrays.append(_array(relation, file, place, inner))
+        elif inner.has_values or not is_in_reach:
             relation.attributes += [place, *_kept(inner, place)]
         elif rows == 1 and file.format == "json":  # a wrapper around the real rows
             logical = LogicalTable(source, file.name, iterator=f"$.{place.name}[*]")

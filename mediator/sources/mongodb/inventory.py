@@ -10,7 +10,7 @@ from pymongo.errors import ExecutionTimeout, OperationFailure
 
 from mediator.mapping.model import LogicalTable
 from mediator.native.mongodb.tables import Document
-from mediator.sources.inventory import Attribute, Inventory, Link, Relation, Wanted
+from mediator.sources.inventory import Inventory, Link, Relation, Wanted
 from mediator.sources.shapes import Shape, is_plain
 
 _MILLISECONDS = 30_000
@@ -43,9 +43,9 @@ def _with_arrays(relation: Relation, shape: Shape, path: str) -> Iterator[Relati
     for place, inner in shape.places(enter=False):
         if inner.is_leaf:
             relation.attributes.append(place)
-        if not inner.holds_documents:
+        if not (inner.holds_documents or inner.is_sequence):
             continue
-        flattened = [x for x, leaf in inner.places(place, enter=True) if leaf.is_leaf]
+        flattened = [x for x, leaf in inner.places(place, enter=True) if leaf.is_leaf and inner.members]
         if place.reference != place.name or not all(map(is_plain, place.name.split("."))):
             relation.attributes += flattened  # an iterator takes plain names only
             continue
@@ -54,7 +54,7 @@ def _with_arrays(relation: Relation, shape: Shape, path: str) -> Iterator[Relati
             f"{relation.name}.{place.name}",
             "array",
             LogicalTable(relation.source, relation.logical.name, iterator=iterator),
-            [Attribute("#index", "#index", hidden=True)],
+            inner.of_elements("#index", "$"),
             title=place.name,
             links=[Link((), relation, (), "structure", f"^.{path}")],
             flattened=flattened,

@@ -18,6 +18,7 @@ ORDERS = [
         "to": {"city": "Lima", "a.b": 1},
         "tags": ["x", "y"],
         "total": 5,
+        "pulse": [70, 70, 64],
         "lines": [
             {"sku": "a", "n": 1, "parts": [{"name": "lid"}]},
             {"sku": "a", "n": 1},
@@ -54,6 +55,8 @@ def test_nesting_arrays_and_mixed_types(project, request, kind):
         (f"https://example.org/db/order/1/lines/{place}", *line)
         for place, line in enumerate([("a", 1), ("a", 1), ("b", 2)])
     )
+    beats = "SELECT ?at ?n { [] db:Order.pulseItems [ db:OrderPulse.position ?at ; db:OrderPulse.value ?n ] }"
+    assert project.rows(beats) == Counter(enumerate([70, 70, 64]))
     part = "db:OrderLine.partsName" if kind == "json" else "db:OrderLine.parts/db:OrderLinePart.name"
     assert project.rows(f"SELECT ?l {{ ?l {part} 'lid' }}") == {
         ("https://example.org/db/order/1/lines/0",): 1

@@ -63,6 +63,27 @@ def test_a_rejected_foreign_key_goes(project):
     project.decide("db:Sale.userId", "db:User.id", "rejected")
     project.init()
     assert project.count("?s db:Sale.user ?u") == 0
+    project.init(base="https://other.example/")
+    assert project.status("db#Sale.userId", "db#User.id") == "rejected"
+    assert project.count("?s <https://other.example/db#Sale.user> ?u") == 0
+
+
+def test_a_row_that_the_user_adds_is_used_or_reported(project):
+    project.init(project.sqlite("db", SHOP))
+    with (project.folder / "alignment.sssom.tsv").open("a") as file:
+        file.writelines(f"db:Sale.{x}\t\tdcterms:references\t\tdb:User.id\n" for x in ("id", "tell"))
+    (warning,) = project.init().warnings
+    assert "did you mean 'https://example.org/db#Sale.till'?" in warning
+    assert project.count("?s db:Sale.user ?u ; db:Sale.hasUser ?u") == 2
+
+
+def test_a_source_that_the_user_deletes_stays_away(project):
+    project.init(project.sqlite("db", SHOP), project.sqlite("more", "CREATE TABLE t (n)"))
+    project.edit(
+        "mediator.toml", '[sources.more]\nurl = "../more.sqlite"\nmappings = ["more.r2rml.ttl"]\n', ""
+    )
+    assert project.init().warnings == []
+    assert "more" not in project.result.config.read_text()
 
 
 def test_files_of_others_are_not_overwritten(project):

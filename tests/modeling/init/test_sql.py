@@ -123,6 +123,37 @@ def test_sqlite_loses_nothing_to_loose_types_and_keys(project):
     assert project.count("?x db:Pet.owner ?y") == project.count("?x a db:Friend") == 2
 
 
+@pytest.mark.parametrize("kind", ["sqlite", "duckdb", "postgresql", "mysql"])
+def test_any_name_stays_a_name(project, database, kind):
+    names = [
+        *"#?%-\u00d7",
+        "a b",
+        "a_b",
+        "1st",
+        "x'y",
+        'x"y',
+        "x`y",
+        "x\\y",
+        "{x}",
+        "a\n# b",
+        "年龄",
+        "größe",
+    ]
+    quoted = ['"' + name.replace('"', '""') + '"' for name in names]
+    columns, values = ", ".join(f"{x} INTEGER" for x in quoted), ", ".join(map(str, range(len(names))))
+    keys = (f", PRIMARY KEY ({x})" * (n % 3 > 0) for n, x in enumerate(quoted))
+    script = ";".join(
+        f"CREATE TABLE {x} ({columns}{next(keys)}); INSERT INTO {x} VALUES ({values})" for x in quoted
+    )
+    assert project.init(f"db={database(kind, script)}").warnings == []
+    stored = "<http://www.w3.org/2004/02/skos/core#notation>"
+    graph = {(s, p): o for s, p, o in project.rows("SELECT * { ?s ?p ?o FILTER isNumeric(?o) }")}
+    notations = dict(list(project.rows(f"SELECT * {{ ?term {stored} ?name }}")))
+    assert Counter((notations[p], o) for (_, p), o in graph.items()) == {
+        (name, n): len(names) for n, name in enumerate(names)
+    }
+
+
 def test_a_column_that_is_unique_by_chance_is_no_key(project):
     script = """
     CREATE TABLE pet (pet_id INTEGER, name TEXT); INSERT INTO pet VALUES (1, 'Rex'), (2, 'Tom');
