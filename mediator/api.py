@@ -14,6 +14,7 @@ from mediator.errors import MediatorError
 from mediator.execute.answer import Answer
 from mediator.execute.check import Finding, check
 from mediator.execute.engine import Engine
+from mediator.execute.notices import Notice, notices
 from mediator.execute.outline import Outline, outline
 from mediator.extensions import extensions
 from mediator.loops import Cursor, LoopThread
@@ -114,6 +115,13 @@ class Mediator:
 
     async def aexplain(self, text: str, *, analyze: bool = False, timeout: float | None = None) -> str:
         return await self._await(self._explain(text, analyze, timeout))
+
+    def notices(self, text: str) -> list[Notice]:
+        """The query's classes and properties that no mapping produces, each with the nearest names."""
+        return self._wait(self._notices(text))
+
+    async def anotices(self, text: str) -> list[Notice]:
+        return await self._await(self._notices(text))
 
     def ask(self, question: str, **options: Unpack[AskOptions]) -> Any:
         """Answer a question in plain language. Gives a `nl_frontend.Reply`."""
@@ -248,6 +256,9 @@ class Mediator:
             for load in extensions("checks").values():
                 findings += await load()(self)
         return findings
+
+    async def _notices(self, text: str) -> list[Notice]:
+        return await notices(await self._open(), text)
 
     async def _outline(self) -> Outline:
         return await outline(await self._open())

@@ -14,7 +14,7 @@ _JSON = "application/json"
 class Ask:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._asker = Asker(service)
+        self._asker: Asker = service.method("ask")
 
     async def __call__(self, request: web.BaseRequest) -> web.StreamResponse:
         if not self._service.config.ask.enabled:

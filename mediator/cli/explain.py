@@ -3,7 +3,7 @@ import sys
 
 from mediator import loops
 from mediator.cli.arguments import add_config, add_query, reading_query
-from mediator.cli.running import opened
+from mediator.cli.running import opened, show_notices
 from mediator.cli.terminal import show
 from mediator.config import load_config
 
@@ -19,6 +19,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     async def explain(text: str) -> str:
         async with opened(config) as (engine, progress):
+            await show_notices(engine, text, progress)
             progress.doing = "running" if arguments.analyze else "planning"
             return await engine.explain(
                 text, analyze=arguments.analyze, timeout=arguments.timeout, base=config.base

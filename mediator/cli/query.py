@@ -3,7 +3,7 @@ import sys
 
 from mediator import loops
 from mediator.cli.arguments import add_config, add_output, add_query, reading_query
-from mediator.cli.running import deliver, opened
+from mediator.cli.running import deliver, opened, show_notices
 from mediator.config import load_config
 from mediator.results.formats import GRAPH_FORMATS, SOLUTION_FORMATS, TABLE
 
@@ -25,6 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
         async with opened(config) as (engine, progress):
             answer = await engine.run(text, timeout=arguments.timeout, base=config.base)
             await deliver(answer, config, arguments.format, arguments.output, default, progress)
+            await show_notices(engine, text, progress)
 
     with reading_query(arguments.query) as text:
         loops.run(query(text))

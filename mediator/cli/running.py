@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, nullcontext
 from pathlib import Path
 
-from mediator.cli.terminal import Progress, showing_progress
+from mediator.cli.terminal import Progress, show, showing_progress
 from mediator.config import Config
 from mediator.execute.answer import Answer
 from mediator.execute.engine import Engine
+from mediator.execute.notices import notices
 from mediator.results.files import inputs_of, replacing
 from mediator.results.formats import Format, choose_format, write, writer_for
 from mediator.results.layout import Chunk
@@ -25,6 +26,12 @@ async def opened(config: Config) -> AsyncIterator[tuple[Engine, Progress]]:
             yield engine, progress
         finally:
             await engine.close()
+
+
+async def show_notices(engine: Engine, query: str, progress: Progress) -> None:
+    for notice in await notices(engine, query):
+        progress.erase()
+        show(f"note: {notice.message}", sys.stderr)
 
 
 async def deliver(

@@ -3,16 +3,17 @@
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from mediator.errors import CatalogueChangedError
 from mediator.execute.alarm import Alarm
 from mediator.execute.answer import Answer
 from mediator.execute.construct import Constructor
 from mediator.execute.describe import TRIPLE, with_blank_nodes
-from mediator.execute.explain import Calls, render
+from mediator.execute.explain import Calls, steps_of
 from mediator.execute.prepare import Prepared, Preparer
 from mediator.execute.run import Reads, Run
+from mediator.execute.steps import Step, as_text, result_step
 from mediator.execute.workspace import Workspace
 from mediator.plan.parameters import Arguments
 from mediator.plan.unfold.basic import EVERY_GRAPH
@@ -68,7 +69,11 @@ class Engine(Workspace):
 
         return await self._start(ask, None)
 
-    async def explain(
+    async def explain(self, text: str, **options: Any) -> str:
+        """`steps` as text."""
+        return as_text(await self.steps(text, **options))
+
+    async def steps(
         self,
         text: str,
         *,
@@ -76,10 +81,10 @@ class Engine(Workspace):
         timeout: float | None = None,
         dataset: Dataset | None = None,
         base: str | None = None,
-    ) -> str:
+    ) -> list[Step]:
         if self._forwarder and (forwarded := await self._forwarder.read(text, dataset, base)):
             answer = await self.run(text, timeout=timeout, dataset=dataset, base=base) if analyze else None
-            return await forwarded.explain(answer)
+            return await forwarded.steps(answer)
         deadline = self._deadline(timeout)
         attempts: list[Prepared] = []
         calls: Calls = {}
@@ -89,13 +94,13 @@ class Engine(Workspace):
             attempts.append(prepared)
             return _answer(prepared, Run(arguments, deadline, Reads(), calls), preparer)
 
-        clock, total = asyncio.get_running_loop().time, ""
+        clock, total = asyncio.get_running_loop().time, []
         async with aclosing((await self._start(ask, deadline)).batches) as batches:
             if analyze:
                 start = clock()
                 rows = sum([batch.rows async for batch in batches])
-                total = f"\nResult: {rows:,} rows in {(clock() - start) * 1000:.1f} ms\n"
-        return await asyncio.to_thread(render, attempts[-1].program, calls if analyze else None) + total
+                total = [result_step(rows, clock() - start)]
+        return await asyncio.to_thread(steps_of, attempts[-1].program, calls if analyze else None) + total
 
     async def _start(self, ask: Ask, deadline: float | None) -> Answer:
         preparer = await self.current()

@@ -6,7 +6,6 @@ import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from dataclasses import replace
-from textwrap import indent
 from typing import Any
 
 from mediator.config import Config
@@ -15,6 +14,7 @@ from mediator.execute.answer import Answer
 from mediator.execute.construct import Constructor
 from mediator.execute.run import Reads
 from mediator.execute.services import ListedServices, public_url
+from mediator.execute.steps import Statement, Step, result_step
 from mediator.sources.source import Source
 from mediator.sources.sparql.adapter import EndpointSource
 from mediator.sparql.algebra import Dataset, Query, Service
@@ -66,16 +66,17 @@ class Forwarded:
         solutions = self._endpoint.select(text, self._names, one_reply=True)
         return Constructor(self._query.template, self._names).triples(solutions)
 
-    async def explain(self, answer: Answer | None) -> str:
+    async def steps(self, answer: Answer | None) -> list[Step]:
         """With the answer, which it reads, it tells the rows and the time."""
-        lines = f"Source {self._source.config.name} (sparql) is sent the query whole\n"
-        lines += indent(self._text.strip(), "  ") + "\n"
+        name = self._source.config.name
+        title = f"Source {name} (sparql) is sent the query whole"
+        sent = Step("source", title, statements=[Statement(self._text.strip())], source=name)
         if answer is None:
-            return lines
+            return [sent]
         start = time.perf_counter()
         async with aclosing(answer.batches) as batches:
             rows = sum([batch.rows async for batch in batches])
-        return f"{lines}\nResult: {rows:,} rows in {(time.perf_counter() - start) * 1000:.1f} ms\n"
+        return [sent, result_step(rows, time.perf_counter() - start)]
 
 
 class Forwarder:

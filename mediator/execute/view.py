@@ -9,6 +9,7 @@ from mediator.execute.engine import Engine
 from mediator.execute.explain import outline_of
 from mediator.execute.loading import ONTOLOGY
 from mediator.execute.prepare import Preparer
+from mediator.execute.steps import Step
 from mediator.plan.unfold.grants import restrict
 from mediator.sparql.algebra import Dataset
 
@@ -43,7 +44,7 @@ class View(Engine):
     def local(self) -> "Database":
         return self._whole.local()
 
-    async def explain(
+    async def steps(
         self,
         text: str,
         *,
@@ -51,11 +52,11 @@ class View(Engine):
         timeout: float | None = None,
         dataset: Dataset | None = None,
         base: str | None = None,
-    ) -> str:
+    ) -> list[Step]:
         """Native queries name hidden columns, and their counts include rows that a later step hides."""
         options: dict[str, Any] = {"timeout": timeout, "dataset": dataset, "base": base}
         if self.grant.has_whole_sources:
-            return await super().explain(text, analyze=analyze, **options)
+            return await super().steps(text, analyze=analyze, **options)
         if analyze:
             raise AccessError("analyze is only for users who may see the whole of their sources")
         prepared, _ = await (await self.current()).text(text, dataset, base, self._deadline(timeout))

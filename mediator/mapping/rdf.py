@@ -59,6 +59,7 @@ class RdfFile:
         self._url = path.resolve().as_uri()
         self.base = base or self._url
         """Once the file is read, the base that it declares, if any."""
+        self._prefixes: dict[str, str] = {}
         self._text = text
         self._at_line_start = True
         self._open_triple_terms = 0
@@ -81,6 +82,11 @@ class RdfFile:
             opened = open_text(self.path, newline="")
         with opened as text:
             yield from self._parse(text, syntax)
+
+    def read_prefixes(self) -> dict[str, str]:
+        for _ in self:
+            pass
+        return self._prefixes
 
     def _syntax(self) -> ox.RdfFormat:
         suffix = extension(self.path)
@@ -137,7 +143,7 @@ class RdfFile:
                     term(quad.object),
                     None if isinstance(graph, ox.DefaultGraph) else term(graph),
                 )
-            self.base = parser.base_iri or self.base
+            self.base, self._prefixes = parser.base_iri or self.base, parser.prefixes
         except SyntaxError as error:
             cause = _PARSER_PLACE.sub("", error.msg)
             if "LoadDocumentCallback" in cause:

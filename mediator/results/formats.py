@@ -50,7 +50,14 @@ SOLUTION_FORMATS = (
     Format(
         "tsv", ("text/tab-separated-values",), (".tsv",), "SPARQL_Results_TSV", TsvWriter, "?_askResult\n%s\n"
     ),
-    Format("spreadsheet", (), (), "", partial(CsvWriter, spreadsheet=True), "_askResult\r\n%s\r\n"),
+    Format(
+        "spreadsheet",
+        ("text/x-spreadsheet",),
+        (),
+        "",
+        partial(CsvWriter, spreadsheet=True),
+        "_askResult\r\n%s\r\n",
+    ),
 )
 GRAPH_FORMATS = (
     Format(

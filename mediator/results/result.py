@@ -1,7 +1,7 @@
 """An answer, or a part of one, as Python programs get it."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -10,6 +10,10 @@ from mediator.results.turtle import Prefixes
 from mediator.results.values import arrow_column, python_value, terms
 from mediator.terms.columns import TermBatch, TermColumn
 from mediator.terms.term import Term
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
 
 _PREVIEW_ROWS = 20
 
@@ -42,6 +46,22 @@ class Result:
         return pa.table(
             {name: arrow_column([b.columns[place] for b in self._batches]) for place, name in places}
         )
+
+    def pandas(self) -> "pandas.DataFrame":
+        """Its columns are Arrow's, so integers stay integers where some are unbound."""
+        import pandas
+
+        frame: pandas.DataFrame = self.arrow().to_pandas(types_mapper=pandas.ArrowDtype)
+        return frame
+
+    def polars(self) -> "polars.DataFrame":
+        import polars
+
+        return polars.DataFrame(self.arrow())
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """For any library that reads Arrow's PyCapsule interface, as DuckDB does."""
+        return self.arrow().__arrow_c_stream__(requested_schema)
 
     def serialize(self, format: str | None = None) -> str:
         """The rows as a document: by default SPARQL JSON, or Turtle for a graph."""

@@ -61,7 +61,8 @@ class Access:
     def check_user(self, request: web.BaseRequest) -> None:
         if not self.knows_user(request):
             cause = "send a token from [users], as Bearer or as the password of Basic with the user's name"
-            raise RequestError(401, cause, _CHALLENGES)
+            # Offered Basic, a browser would put its own prompt over the page's.
+            raise RequestError(401, cause, _CHALLENGES["X-Requested-With" in request.headers :])
 
     def add_cors_headers(self, request: web.BaseRequest, response: web.StreamResponse) -> None:
         origin = request.headers.get("Origin")

@@ -8,9 +8,11 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from time import monotonic
 
+import orjson
 from aiohttp import web
 
 from mediator.results.layout import Chunk, Writer
+from mediator.server.compression import Gzip, gzip_for
 from mediator.server.failures import log_failure
 from mediator.terms.columns import MOST_ON_THE_LOOP, TermBatch
 
@@ -23,6 +25,10 @@ _RESET_ON_CLOSE = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 
 def whole(body: bytes, content_type: str) -> web.Response:
     return web.Response(body=body, headers={"Content-Type": content_type})
+
+
+def whole_json(document: object) -> web.Response:
+    return whole(orjson.dumps(document, option=orjson.OPT_APPEND_NEWLINE), "application/json")
 
 
 async def deliver(
@@ -54,8 +60,8 @@ async def _written(writer: Writer, batch: TermBatch, written: int) -> Chunk:
     return writer.rows(batch, written)
 
 
-async def _send(response: web.StreamResponse, chunk: Chunk) -> None:
-    whole = memoryview(chunk)
+async def _send(response: web.StreamResponse, chunk: Chunk, gzip: Gzip | None) -> None:
+    whole = memoryview(await gzip.more(chunk) if gzip else chunk)
     for start in range(0, len(whole), _SENT_BYTES):
         await response.write(whole[start : start + _SENT_BYTES])
         await asyncio.sleep(0)  # neither a quick source nor a quick client lets others have a turn
@@ -71,17 +77,19 @@ async def _stream(
     deadline: float | None,
 ) -> None:
     """Send what is ready, then the rest as fast as the client reads. A failure resets the connection."""
+    gzip = gzip_for(request, response)
     try:
         async with asyncio.timeout(deadline and deadline - monotonic()):
             await response.prepare(request)
             if request.method == "HEAD":
                 return
             while ready:
-                await _send(response, ready.pop(0))
+                await _send(response, ready.pop(0), gzip)
             async for batch in batches:
-                await _send(response, await _written(writer, batch, written))
+                await _send(response, await _written(writer, batch, written), gzip)
                 written += batch.rows
-            await response.write_eof(writer.tail(written))
+            tail = writer.tail(written)
+            await response.write_eof(await gzip.last(tail) if gzip else tail)
     except Exception as error:
         if not isinstance(error, ConnectionError):
             log_failure("transfer aborted", error)

@@ -5,29 +5,31 @@ from collections.abc import Awaitable, Callable
 from time import monotonic
 from typing import NamedTuple
 
-import orjson
 from aiohttp import web
 from multidict import MultiMapping
 
 from mediator.config import Config
 from mediator.errors import suggest
 from mediator.execute.engine import Engine
+from mediator.execute.steps import as_text
 from mediator.extensions import extensions
 from mediator.results.formats import writer_for
 from mediator.server import protocol
 from mediator.server.access import Access
 from mediator.server.admission import Admission
-from mediator.server.delivery import deliver, whole
+from mediator.server.compression import compress
+from mediator.server.delivery import deliver, whole, whole_json
 from mediator.server.description import describe_service
 from mediator.server.failures import RequestError, error_response
 from mediator.server.negotiation import negotiate
+from mediator.server.page import page_routes
+from mediator.server.routes import Guide
 from mediator.server.service import Service
 
 _TEXT = "text/plain; charset=utf-8"
 _HEADERS = {
     "Server": "sparql-mediator",
-    "Cache-Control": "no-store",
-    "Vary": "Accept, Origin",
+    "Vary": "Accept, Accept-Encoding, Origin",
     "X-Content-Type-Options": "nosniff",
 }
 
@@ -50,10 +52,11 @@ class Endpoint:
         self.service = Service(engine, self._admission, self._add_headers)
         self.routes = {
             **{f"/{name}": Route(load()(self.service)) for name, load in extensions("routes").items()},
+            **{path: Route(respond) for path, respond in Guide(self.service).routes.items()},
             "/sparql": Route(self._sparql),
             "/explain": Route(self._explain),
             "/health": Route(self._health, ("GET", "HEAD"), needs_user=False),
-            "/": Route(self._home, ("GET", "HEAD"), needs_user=False),
+            **{path: Route(respond, ("GET", "HEAD"), False) for path, respond in page_routes().items()},
         }
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
@@ -70,11 +73,13 @@ class Endpoint:
         except Exception as error:
             response = error_response(error)
         if not response.prepared:
+            await compress(request, response)
             self._add_headers(request, response)
         return response
 
     def _add_headers(self, request: web.BaseRequest, response: web.StreamResponse) -> None:
         response.headers.extend(_HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
         self._access.add_cors_headers(request, response)
 
     def _unrouted(self, request: web.BaseRequest, route: Route | None) -> web.Response:
@@ -95,7 +100,7 @@ class Endpoint:
     async def _sparql(self, request: web.BaseRequest) -> web.StreamResponse:
         parameters = await self._parameters(request)
         if "query" not in parameters and "update" not in parameters and request.method != "POST":
-            return self._describe(request)
+            return describe_service(request, self._config)
         text = protocol.query_text(parameters)
         seconds = await self._admission.enter(protocol.time_limit(parameters, self._config.server))
         try:
@@ -108,7 +113,7 @@ class Endpoint:
                 listed=True,
             )
             try:
-                format, content_type = negotiate(_accept(request), answer.form)
+                format, content_type = negotiate(protocol.accept(request), answer.form)
                 writer = writer_for(format, answer.form, answer.variables, answer.prefixes)
                 return await deliver(
                     request, answer.batches, writer, content_type, deadline, self._add_headers
@@ -121,18 +126,13 @@ class Endpoint:
     def _base(self, request: web.BaseRequest) -> str:
         return self._config.base or protocol.endpoint_url(request)
 
-    def _describe(self, request: web.BaseRequest) -> web.Response:
-        # Clients probe with whatever Accept header their queries have, so none is refused.
-        format, content_type = negotiate(_accept(request) + ",*/*;q=0.001", "DESCRIBE")
-        return whole(describe_service(self._config, protocol.endpoint_url(request), format), content_type)
-
     async def _explain(self, request: web.BaseRequest) -> web.Response:
         parameters = await self._parameters(request)
         text = protocol.query_text(parameters)
         analyze = protocol.switch(parameters, "analyze", default=False)
         seconds = await self._admission.enter(protocol.time_limit(parameters, self._config.server))
         try:
-            plan = await self._engine.explain(
+            steps = await self._engine.steps(
                 text,
                 analyze=analyze,
                 timeout=seconds,
@@ -141,7 +141,9 @@ class Endpoint:
             )
         finally:
             self._admission.leave()
-        return whole(f"{plan.rstrip()}\n".encode(), _TEXT)
+        if protocol.accept(request).startswith("application/json"):
+            return whole_json({"steps": steps})
+        return whole(as_text(steps).encode(), _TEXT)
 
     async def _health(self, request: web.BaseRequest) -> web.Response:
         if self._probe is None or self._probe.done():  # anyone may ask, so all who ask at once share a probe
@@ -155,16 +157,4 @@ class Endpoint:
             for name, cause in causes.items()
         }
         status = "ok" if all(cause is None for cause in causes.values()) else "degraded"
-        body = orjson.dumps({"status": status, "sources": sources}, option=orjson.OPT_APPEND_NEWLINE)
-        return whole(body, "application/json")
-
-    async def _home(self, request: web.BaseRequest) -> web.Response:
-        url = protocol.endpoint_url(request)
-        example = f"curl {url} --data-urlencode 'query=SELECT * {{ ?s ?p ?o }} LIMIT 10'"
-        others = ", ".join(sorted(self.routes.keys() - {"/", "/sparql"}))
-        text = f"The SPARQL endpoint is {url}\n\n    {example}\n\nSee also {others}.\n"
-        return whole(text.encode(), _TEXT)
-
-
-def _accept(request: web.BaseRequest) -> str:
-    return ",".join(request.headers.getall("Accept", ()))
+        return whole_json({"status": status, "sources": sources})

@@ -71,7 +71,7 @@ def _members(body: str) -> list[tuple[str, str]]:
 
 async def _text(request: web.BaseRequest, limit: int) -> str:
     try:
-        return (await _body(request, limit)).decode("utf-8-sig")
+        return (await body(request, limit)).decode("utf-8-sig")
     except UnicodeError:
         raise RequestError(400, _NOT_UTF8) from None
 
@@ -86,7 +86,7 @@ def _pairs(encoded: str) -> list[tuple[str, str]]:
         raise RequestError(413, f"the request has more than {_MOST_PARAMETERS:,} parameters") from None
 
 
-async def _body(request: web.BaseRequest, limit: int) -> bytes:
+async def body(request: web.BaseRequest, limit: int) -> bytes:
     content = request.content
     try:
         if (request.content_length or 0) > limit:
@@ -155,6 +155,10 @@ def time_limit(parameters: MultiMapping[str], settings: ServerConfig) -> float:
     if not re.fullmatch(r"[0-9]*\.?[0-9]+", asked):
         raise RequestError(400, "the 'timeout' parameter is a number of seconds")
     return min(float(asked) or settings.timeout, settings.timeout)  # other servers' clients send 0 for none
+
+
+def accept(request: web.BaseRequest) -> str:
+    return ",".join(request.headers.getall("Accept", ()))
 
 
 def endpoint_url(request: web.BaseRequest) -> str:

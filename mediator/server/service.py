@@ -13,6 +13,7 @@ from multidict import MultiMapping
 from mediator.api import Result, collected
 from mediator.execute.engine import Engine
 from mediator.execute.outline import Outline, outline
+from mediator.extensions import extensions
 from mediator.loops import Work
 from mediator.results.formats import choose_format, writer_for
 from mediator.results.layout import Chunk, Writer
@@ -29,16 +30,23 @@ class Service:
 
     def __init__(self, engine: Engine, admission: Admission, add_headers: AddHeaders) -> None:
         self.config = engine.config
-        self._engine = engine
+        self.engine = engine
         self._admission = admission
         self._add_headers = add_headers
         self._work = Work(asyncio.get_running_loop())
+        self._methods: dict[str, Any] = {}
+
+    def method(self, name: str) -> Any:
+        """An extension's method, made once, so that routes share what it holds."""
+        if name not in self._methods:
+            self._methods[name] = extensions("methods")[name]()(self)
+        return self._methods[name]
 
     async def aquery(self, text: str, *, timeout: float | None = None) -> Result:
-        return await collected(await self._engine.run(text, timeout=timeout))
+        return await collected(await self.engine.run(text, timeout=timeout))
 
     async def aoutline(self) -> Outline:
-        return await outline(self._engine)
+        return await outline(self.engine)
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         return self._work.submit(work)
@@ -61,7 +69,7 @@ class Service:
     ) -> web.StreamResponse:
         """A JSON document that has a query's results, streamed, between two texts."""
         deadline = seconds and monotonic() + seconds
-        answer = await self._engine.run(query, timeout=seconds, listed=True)
+        answer = await self.engine.run(query, timeout=seconds, listed=True)
         async with aclosing(answer.batches) as batches:
             results = writer_for(choose_format(answer.form, "json"), answer.form, answer.variables, ())
             writer = _Enclosed(before, results, after)

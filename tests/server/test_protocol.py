@@ -190,7 +190,7 @@ def test_the_other_routes(client):
         "status": "ok",
         "sources": {"people": {"state": "up"}},
     }
-    assert client.url in client.send("GET", "/").text
+    assert client.send("GET", "/").headers.get_content_type() == "text/html"
     plan, analysed = (client.query(NAMES, path="/explain", analyze=flag) for flag in ("false", "true"))
     assert "SELECT" in plan.text
     assert "3 rows" in analysed.text
