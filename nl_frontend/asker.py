@@ -20,6 +20,7 @@ T = TypeVar("T")
 P = ParamSpec("P")
 
 LONGEST_QUESTION = 1000
+_RETRY_SECONDS = 15
 
 
 class Asker:
@@ -56,7 +57,10 @@ class Asker:
     async def interpreter(self) -> "Interpreter":
         """All who ask share one build. An old index serves until its successor is ready."""
         with self._lock:
-            due = self._interpreter is None or monotonic() - self._built_at > self._graph.config.ask.refresh
+            lasts = self._graph.config.ask.refresh
+            if self._interpreter and self._interpreter.index.outages:
+                lasts = min(lasts, _RETRY_SECONDS)
+            due = self._interpreter is None or monotonic() - self._built_at > lasts
             if self._building is None or (due and self._building.done()):
                 self._building = self._graph.submit(self._build())
             building = self._building

@@ -6,9 +6,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from mediator.config import AskConfig
+from mediator.errors import SourceError
 from mediator.extensions import Graph
 from nl_frontend.classify import Classification, classify
-from nl_frontend.construct import UnfitError, construct
+from nl_frontend.construct import UnfitError, construct, once_each
 from nl_frontend.decline import Objection, objection
 from nl_frontend.decline.leftovers import Leftovers
 from nl_frontend.form import Candidate, question_type
@@ -41,7 +42,7 @@ async def prepare(graph: Graph) -> "Interpreter":
 
 class Interpreter:
     def __init__(self, index: Index, languages: Languages, settings: AskConfig) -> None:
-        self._index = index
+        self.index = index
         self._languages = languages
         self._teaching = Teaching(settings.teaching, index, languages)
         self._linker = Linker(index, self._teaching.synonyms, self._teaching.codes)
@@ -54,7 +55,7 @@ class Interpreter:
         return self._linker.link(self._teaching.expand(language.read(question, vocabulary)))
 
     async def look_up(self, linked: Linked, graph: Graph) -> Linked:
-        return await with_lookups(linked, self._index, graph)
+        return await with_lookups(linked, self.index, graph)
 
     def interpret(self, linked: Linked) -> Reply:
         question, language = linked.plain.question, self._languages[linked.plain.language]
@@ -62,11 +63,13 @@ class Interpreter:
             return Reply(
                 question, language.code, taught.type, taught.query, taught.reading, taught.confidence
             )
-        hints, reading = classify(linked.text), Reading(self._index, language)
+        hints, reading = classify(linked.text), Reading(self.index, language)
         options = self.options(linked, hints)
         against = (
             objection(options[0].leftovers, options[0].candidate) if options else Objection("no_reading", [])
         )
+        if against and self.index.outages:  # the words may be among the values that could not be read
+            raise SourceError(self.index.outages[0].source, self.index.outages[0].cause)
         if against:
             words = linked.plain.typed(linked.tokens[place] for place in against.places)
             listed = reading.listed(f'"{word}"' for word in words) if words else ""
@@ -95,5 +98,5 @@ class Interpreter:
     def _written(self, linked: Linked, hints: Classification) -> Iterator[Option]:
         for candidate in self._ranker.rank(linked, hints):
             with suppress(UnfitError):
-                query = construct(candidate.form, self._index)
-                yield Option(candidate, query, Leftovers(candidate.form, linked, self._index))
+                query = construct(once_each(candidate.form, linked), self.index)
+                yield Option(candidate, query, Leftovers(candidate.form, linked, self.index))

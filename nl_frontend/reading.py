@@ -152,13 +152,15 @@ class Reading:
             case Node():
                 return self._say("member", thing=self._bare(expression))
             case Field(node, attribute):
-                key = "owned" if len(select.nodes) > 1 else "attribute"
-                return self._say(key, thing=self._bare(node), attribute=self._name(attribute))
+                thing, name = self._bare(node), self._name(attribute)
+                key = "owned" if len(select.nodes) > 1 and not name.startswith(thing) else "attribute"
+                return self._say(key, thing=thing, attribute=name)
             case Arithmetic(sign, left, right):
                 sides = {"left": self._value(left, select), "right": self._value(right, select)}
                 return f"({self._say(_SIGNS[sign], **sides)})"
             case Aggregate("count", Node(cls=item) | Field(attribute=item), distinct):
-                return self._say("count_distinct" if distinct else "count_of", things=self._plural(item))
+                different = distinct and isinstance(expression.of, Field)
+                return self._say("count_distinct" if different else "count_of", things=self._plural(item))
         of = expression.of
         inner = self._value(of, select) if isinstance(of, Arithmetic) else self._bare(of)
         text = self._say(expression.function, attribute=inner)

@@ -7,9 +7,10 @@ from nl_frontend.construct.query import Writer
 from nl_frontend.construct.spelling import Spelling, block
 from nl_frontend.form import Combination, Count, Exists, Expression, Field, Form, Node, Query, Select, parts
 from nl_frontend.index import Index
+from nl_frontend.links import Linked
 from nl_frontend.schema import Attribute, Class, Relation, Schema
 
-__all__ = ["UnfitError", "construct"]
+__all__ = ["UnfitError", "construct", "once_each"]
 
 
 def construct(form: Form, index: Index) -> str:
@@ -27,6 +28,28 @@ def construct(form: Form, index: Index) -> str:
         case _:
             lines = writer.query(_with_names(form, index.schema)).lines
     return "\n".join([*spelling.prologue(), *lines]) + "\n"
+
+
+def once_each(form: Form, linked: Linked) -> Form:
+    """`Which drugs ...` asks for things, which a join must not repeat. `The names of ...` asks for rows."""
+    if not isinstance(form, Select) or form.distinct or form.groups or form.having:
+        return form
+    fields = [x for x in (*form.outputs, *(order.by for order in form.order)) if isinstance(x, Field)]
+    asked = {link.item for link in linked.links if link.score >= 0.6}
+    shown = {
+        x.node if isinstance(x, Field) and x.attribute.naming and x.attribute not in asked else x
+        for x in form.outputs
+    }
+    node = shown.pop()
+    if (
+        shown
+        or not isinstance(node, Node)
+        or any(not isinstance(x.by, Field) or x.by.node != node for x in form.order)
+    ):
+        return form
+    if node.cls.anonymous or node in form.outputs:
+        return replace(form, distinct=True)
+    return replace(form, groups=(node, *fields)) if form.edges else form
 
 
 def _with_names(query: Query, schema: Schema) -> Query:

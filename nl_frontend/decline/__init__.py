@@ -3,16 +3,18 @@
 import json
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, NamedTuple
 
 from nl_frontend.decline.leftovers import Leftovers
-from nl_frontend.decline.signs import SIGNS, signs, suspects
+from nl_frontend.decline.signs import Signs, suspects
 from nl_frontend.form import Candidate
 
-WEIGHTS = Path(__file__).parent.parent / "models" / "decline.json"
+MODEL = Path(__file__).parent.parent / "models" / "decline.json"
+
+_HOPELESS = 0.03
+_SURE_WITHOUT_LINKS = 0.7
+_SUSPICIOUS = -0.7
+"""Once a question is declined, the words with these log-odds are named too."""
 
 
 class Objection(NamedTuple):
@@ -23,25 +25,40 @@ class Objection(NamedTuple):
 
 
 def objection(leftovers: Leftovers, candidate: Candidate) -> Objection | None:
-    if dropped := leftovers.dropped():
-        return Objection("unused_words", dropped)
-    if unknown := list(leftovers.unknown()):
-        return Objection("unknown_words", unknown)
-    if not any(leftovers.used):
-        words = suspects(leftovers)
-        if candidate.confidence < 0.5:
-            return Objection("unknown_words" if words else "no_reading", words)
-    odds = signs(leftovers, candidate) @ _weights()
-    if not len(odds) or odds.max() <= 0:
+    odds = dict(zip(suspects(leftovers), map(_log_odds, Signs(leftovers, candidate).rows()), strict=True))
+    certain = [*leftovers.dropped(), *leftovers.unknown()]
+    least = _SURE_WITHOUT_LINKS if not any(leftovers.used) else _HOPELESS if odds else 0
+    if candidate.confidence < least:
+        lost = [*certain, *odds]
+    elif certain or any(each > 0 for each in odds.values()):
+        lost = [*certain, *(place for place, each in odds.items() if each > _SUSPICIOUS)]
+    else:
         return None
-    lost = [place for place, each in zip(suspects(leftovers), odds, strict=True) if each > -0.5]
-    known = {x for each in leftovers.linked.links if each.score > 0.9 for x in range(each.start, each.end)}
-    known |= {x for each in leftovers.linked.values if each.terms for x in range(each.start, each.end)}
-    unknown = [place for place in lost if place not in known]
-    return Objection("unknown_words", unknown) if unknown else Objection("unused_words", lost)
+    linked = leftovers.linked
+    known = (
+        *(x for x in linked.links if x.score > 0.9),
+        *(x for x in linked.values if x.terms and x.score > 0.9),
+    )
+    unknown = [
+        x for x in lost if linked.tokens[x].kind == "word" and not any(k.start <= x < k.end for k in known)
+    ]
+    if unknown:
+        return Objection("unknown_words", unknown)
+    return Objection("unused_words" if lost else "no_reading", lost)
+
+
+def _log_odds(signs: list[float]) -> float:
+    """That a word is a condition which the query lacks, by boosted trees."""
+    total = 0.0
+    for tree in _trees():
+        while isinstance(tree, list):
+            sign, threshold, low, high = tree
+            tree = low if signs[sign] <= threshold else high
+        total += tree
+    return total
 
 
 @cache
-def _weights() -> NDArray[np.float64]:
-    stored = json.loads(WEIGHTS.read_bytes())
-    return np.array([stored[name] for name in SIGNS])
+def _trees() -> list[Any]:
+    """Each is a number, or a sign's place, a threshold, and the trees for at most and for more than that."""
+    return list(json.loads(MODEL.read_bytes()))

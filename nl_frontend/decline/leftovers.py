@@ -41,7 +41,7 @@ class Leftovers:
                 self.used[value.start : value.end] = [1.0] * (value.end - value.start)
 
     def dropped(self) -> list[int]:
-        """Constants and negations that the form has no place for. A form that has any is never run."""
+        """Constants, negations and commands that the form has no place for. Such a form is never run."""
         labelled = {place for x in self.linked.links if x.score > 0.9 for place in range(x.start, x.end)}
         negated = any(map(_negates, self.parts))
         return [
@@ -52,6 +52,7 @@ class Leftovers:
             and (
                 (token.kind in ("number", "date", "quoted") and token.text not in _COUNTED)
                 or (token.role == "not" and not negated)
+                or (place == 0 and token.text.lower() in word_lists()["not_queries"])
             )
         ]
 

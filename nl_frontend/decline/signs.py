@@ -1,102 +1,127 @@
 """What tells whether a word that a query leaves out was a condition, or only a way of speaking."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz import fuzz, process
 
 from mediator.text.english import stem
 from mediator.text.lexicon import everyday
 from nl_frontend.candidates import runtime
 from nl_frontend.decline.leftovers import Leftovers, harmless
-from nl_frontend.form import Aggregate, Candidate, Comparison, Order
-from nl_frontend.languages import Token
+from nl_frontend.form import Aggregate, Candidate, Comparison, Edge, Order
+from nl_frontend.languages.language import english
 from nl_frontend.link import SURE
-from nl_frontend.schema import Attribute
+from nl_frontend.links import Link, Value
+from nl_frontend.schema import Attribute, Class, Item, Relation
 from nl_frontend.words import word_lists
-
-SIGNS = (
-    "used", "linked elsewhere", "stored value", "capital", "harmless", "verb", "verb between", "graded",
-    "rare", "after article", "after preposition", "after number", "before used", "last", "beside unlinked",
-    "near used", "near unlinked", "has unlinked", "unlinked share", "confidence", "answerable", "constant",
-)  # fmt: skip
 
 
 def suspects(leftovers: Leftovers) -> list[int]:
-    tokens = leftovers.linked.tokens
-    return [
-        place for place, token in enumerate(tokens) if token.kind == "word" and leftovers.used[place] < SURE
-    ]
+    """The words that nothing in the form surely stands for."""
+    tokens, used = leftovers.linked.tokens, leftovers.used
+    return [place for place, token in enumerate(tokens) if token.kind == "word" and used[place] < SURE]
 
 
-def signs(leftovers: Leftovers, candidate: Candidate) -> NDArray[np.float64]:
-    """A row for each of the `suspects`, and a column for each of `SIGNS`."""
-    linked, used, places = leftovers.linked, leftovers.used, suspects(leftovers)
-    tokens = linked.tokens
-    labelled, stored = ([0.0] * len(tokens) for _ in range(2))
-    for scores, found in ((labelled, linked.links), (stored, [x for x in linked.values if x.attribute])):
-        for each in found:
-            scores[each.start : each.end] = [max(x, each.score) for x in scores[each.start : each.end]]
-    bare = {x for x in places if max(used[x], labelled[x], stored[x]) < 0.3 and not _is_harmless(tokens[x])}
+class Signs:
+    def __init__(self, leftovers: Leftovers, candidate: Candidate) -> None:
+        self._leftovers, self._candidate = leftovers, candidate
+        linked = leftovers.linked
+        self._tokens, self._used = linked.tokens, leftovers.used
+        self._labelled = self._scores(linked.links)
+        self._stored = self._scores([value for value in linked.values if value.attribute])
+        self._places = suspects(leftovers)
+        self._bare = [
+            place
+            for place in self._places
+            if max(self._used[place], self._labelled[place], self._stored[place]) < 0.3
+            and stem(self._tokens[place].text) not in harmless()
+        ]
+        # What the form has and no word names may be what an unlinked word meant.
+        named: set[Item] = {link.item for link in linked.links if link.score > 0.45}
+        named |= {value.attribute for value in leftovers.values if value.attribute and value.end}
+        self._unnamed = [item for item in leftovers.items - named if not isinstance(item, Relation)]
 
-    # What the form has and no word names may be what an unlinked word meant.
-    named = {link.item for link in linked.links if link.score > 0.6}
-    named |= {value.attribute for value in leftovers.values if value.attribute and value.end}
-    unnamed = leftovers.items - named
-    guessed = [label for item in unnamed for label in item.labels[:2]]
-    guessed += (value.text for value in leftovers.values if value.kind == "text" and not value.end)
-    words = [tokens[place].text.lower() for place in places]
-    near_used = _nearness(words, [item.labels[0] for item in leftovers.items])
-    near_unnamed = _nearness(words, guessed)
-    compares = any(isinstance(part, Order | Comparison | Aggregate) for part in leftovers.parts)
+    def rows(self) -> list[list[float]]:
+        """One for each of the `suspects`."""
+        whole = list(self._of_question())
+        return [[*self._of_links(x), *self._of_word(x), *self._of_place(x), *whole] for x in self._places]
 
-    def row(number: int, place: int) -> Iterator[float]:
-        token = tokens[place]
-        before = tokens[place - 1] if place else token
-        later = [x for x in range(place + 1, len(tokens)) if tokens[x].kind != "mark"]
-        is_verb = token.text.endswith(("ed", "ing")) or before.text.lower() in word_lists()["before_verb"]
-        yield used[place]
-        yield max(labelled[place] - used[place], 0)
-        yield max(stored[place] - used[place], 0) * (labelled[place] < SURE)
+    def _scores(self, found: Sequence[Link | Value]) -> list[float]:
+        places = range(len(self._tokens))
+        return [max((x.score for x in found if x.start <= place < x.end), default=0) for place in places]
+
+    def _of_question(self) -> Iterator[float]:
+        parts = self._leftovers.parts
+        yield any(isinstance(item, Attribute) and not item.naming for item in self._unnamed)
+        yield any(isinstance(item, Class) for item in self._unnamed)
+        yield any(isinstance(part, Edge) for part in parts)
+        yield any(isinstance(part, Comparison) for part in parts)
+        yield min(len(self._bare), 3) / 3
+        yield self._candidate.confidence
+        answerable = min(max(self._candidate.answerable, 1e-4), 1 - 1e-4)
+        yield math.log(answerable / (1 - answerable)) / 5
+
+    def _of_links(self, place: int) -> Iterator[float]:
+        word = self._tokens[place].text.lower()
+        yield self._used[place]
+        yield max(self._labelled[place] - self._used[place], 0)
+        yield max(self._stored[place] - self._used[place], 0) * (self._labelled[place] < SURE)
+        yield place in self._bare
+        labels = [item.labels[0] for item in self._leftovers.items]
+        yield 2 * _nearness(word, labels)
+        yield 2 * _nearness(word, [label for item in self._unnamed for label in item.labels[:2]])
+        known = [*english().function_words, *(each for label in labels for each in label.split())]
+        yield not everyday(word) and bool(process.extractOne(word, known, scorer=fuzz.ratio, score_cutoff=75))
+
+    def _of_word(self, place: int) -> Iterator[float]:
+        token = self._tokens[place]
+        word, root = token.text.lower(), stem(token.text)
+        yield root in harmless()
         yield place > 0 and token.typed[:1].isupper()
-        yield _is_harmless(token)
-        yield is_verb
-        yield is_verb and any(used[x] > 0.5 for x in later[:4])
-        yield compares and token.text.endswith(("er", "est")) and not used[place]
-        yield not everyday(token.text.lower())
-        yield before.text.lower() in word_lists()["before_noun"]
-        yield before.text.lower() in word_lists()["before_object"]
+        yield not everyday(word)
+        yield word.endswith(("ed", "ing"))
+        yield word.endswith("s")
+        yield _has_form(root, "ing") and (_has_form(root, "ed") or not _has_form(root, "er"))
+        yield _has_form(re.sub("(er|est)$", "", word), "est") and any(
+            isinstance(part, Order | Comparison | Aggregate) for part in self._leftovers.parts
+        )
+
+    def _of_place(self, place: int) -> Iterator[float]:
+        tokens, used, words = self._tokens, self._used, word_lists()
+        before = tokens[place - 1] if place else tokens[place]
+        later = [x for x in range(place + 1, len(tokens)) if tokens[x].kind != "mark"]
+        content = [x for x in later if tokens[x].kind != "function"]
+        for kind in ("before_verb", "before_noun", "before_object"):
+            yield before.text.lower() in words[kind]
         yield before.kind == "number"
-        yield bool(later) and used[place + 1] > 0.5
+        yield before.role in ("most", "least", "average", "sum", "count", "each")
+        yield place > 0 and used[place - 1] > 0.5
+        yield any(score > 0.5 for score in used[:place])
+        yield bool(later) and used[later[0]] > 0.5
+        yield bool(content) and used[content[0]] > 0.5
+        yield bool(later) and tokens[later[0]].text.lower() in ("of", "and")
         yield not later
-        yield place - 1 in bare or place + 1 in bare
-        yield near_used[number]
-        yield near_unnamed[number]
-        yield any(isinstance(item, Attribute) and not item.naming for item in unnamed)
-        yield len(bare) / sum(each.kind == "word" for each in tokens)
-        yield math.log(candidate.confidence + 0.01)
-        yield math.log(candidate.answerable + 0.01)
-        yield 1
-
-    rows = [list(row(number, place)) for number, place in enumerate(places)]
-    return np.array(rows, np.float64).reshape(-1, len(SIGNS))
+        yield place - 1 in self._bare or place + 1 in self._bare
 
 
-def _is_harmless(token: Token) -> bool:
-    return stem(token.text) in harmless()
+def _has_form(root: str, ending: str) -> bool:
+    """Whether the ending makes a common word, which tells a verb or an adjective."""
+    stems = (root, root + root[-1:], root[:-1] + "y" if root.endswith("i") else root.removesuffix("e"))
+    return any(everyday(each + ending) for each in stems)
 
 
-def _nearness(words: Sequence[str], labels: Sequence[str]) -> NDArray[np.float32]:
-    """For each word, the cosine to the nearest label or word of a label, by the generator's word vectors."""
-    targets = list({*labels, *(word for label in labels for word in label.split())})
-    if not words or not targets:
-        return np.zeros(len(words), np.float32)
-    return np.asarray((_vectors(words) @ _vectors(targets).T).max(1))
+def _nearness(word: str, labels: Sequence[str]) -> float:
+    """The cosine to the nearest label or word of a label, by the generator's word vectors."""
+    targets = {*labels, *(each for label in labels for each in label.split())}
+    return max((float(_vector(word) @ _vector(target)) for target in targets), default=0.0)
 
 
-def _vectors(texts: Sequence[str]) -> NDArray[np.float32]:
+def _vector(text: str) -> NDArray[np.float32]:
     model = runtime.model(runtime.FOLDER)
-    pieces = [list(model.spelling(text)) for text in texts]
-    sums = np.array([(model.words[each] * model.scales[each]).sum(0) for each in pieces], np.float32)
-    return np.asarray(sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-9))
+    pieces = list(model.spelling(text))
+    total = (model.words[pieces] * model.scales[pieces]).sum(0, np.float32)
+    return np.asarray(total / (np.linalg.norm(total) + 1e-9))

@@ -1,63 +1,81 @@
-"""Fits the decline model on databases that the generator never saw, with questions spoilt in four ways."""
+"""Fits the decline model on databases that the generator never saw, with questions spoilt in three ways."""
 
 import json
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
+from sklearn.ensemble import GradientBoostingClassifier
 
 from mediator.config import AskConfig
+from mediator.text.english import stem
 from nl_frontend.candidates.focus import part_of
+from nl_frontend.candidates.meaning import meaning
 from nl_frontend.classify import classify
-from nl_frontend.decline import WEIGHTS
-from nl_frontend.decline.signs import SIGNS, signs, suspects
-from nl_frontend.index import Index
+from nl_frontend.decline import MODEL
+from nl_frontend.decline.leftovers import harmless
+from nl_frontend.decline.signs import Signs, suspects
+from nl_frontend.form import Form
 from nl_frontend.interpreter import Interpreter
 from nl_frontend.languages import Languages
 from nl_frontend.link import SURE, covered
 from nl_frontend.links import Linked
 from nl_frontend.schema import Attribute, Class, Item
+from nl_frontend.training.corpus import gold
+from nl_frontend.training.gold import Inexpressible
+from nl_frontend.training.spider import Prepared
 
-_WRONGLY_DECLINED = 0.03
-"""The share of answerable questions that the threshold gives up."""
+Spoilt: TypeAlias = tuple[str, range, Item | None]
+"""A question, the characters that ask for what the data lacks, and an item taken from the data."""
+
+_RATE = 0.06
+_THRESHOLD = 0.0
+"""In log-odds."""
 
 
 class Sample(NamedTuple):
     source: str
     question: str
-    signs: NDArray[np.float64]
+    signs: list[list[float]]
     lost: list[bool]
     """For each row of `signs`, whether the word asks for what the data lacks."""
-    answerable: bool
 
 
-def train(indexes: Mapping[str, Index], records: Sequence[Any]) -> None:
-    """`indexes` are those of the held-out databases, and `records` the questions about all."""
-    found = [sample for name, index in indexes.items() for sample in samples(name, index, records)]
-    WEIGHTS.write_text(
-        json.dumps(dict(zip(SIGNS, fit(found).round(4).tolist(), strict=True)), indent=2) + "\n"
+def train(databases: Mapping[str, Prepared], records: Sequence[Any]) -> None:
+    """`databases` are the held-out ones, and `records` the questions about all."""
+    found = [sample for name, database in databases.items() for sample in samples(name, database, records)]
+    MODEL.write_text(json.dumps(fit(found), separators=(",", ":")) + "\n", "utf-8")
+
+
+def fit(found: Sequence[Sample]) -> list[Any]:
+    model = GradientBoostingClassifier(
+        n_estimators=200,
+        learning_rate=_RATE,
+        max_depth=4,
+        min_samples_leaf=15,
+        subsample=0.6,
+        max_features=0.3,
+        init="zero",
+        random_state=0,
     )
+    model.fit([row for x in found for row in x.signs], [each for x in found for each in x.lost])
+    return [-_THRESHOLD, *(_nested(estimator.tree_, 0) for (estimator,) in model.estimators_)]
 
 
-def fit(found: Sequence[Sample]) -> NDArray[np.float64]:
-    rows, lost = np.concatenate([x.signs for x in found]), [each for x in found for each in x.lost]
-    weights: NDArray[np.float64] = (
-        LogisticRegression(C=3, fit_intercept=False, max_iter=2000).fit(rows, lost).coef_[0]
-    )
-    worst = [(x.signs @ weights).max(initial=-99) for x in found if x.answerable]
-    weights[SIGNS.index("constant")] -= np.quantile(worst, 1 - _WRONGLY_DECLINED)
-    return weights
+def _nested(tree: Any, node: int) -> Any:
+    if tree.children_left[node] < 0:
+        return round(_RATE * float(tree.value[node, 0, 0]), 3)
+    sides = (_nested(tree, children[node]) for children in (tree.children_left, tree.children_right))
+    return [int(tree.feature[node]), round(float(tree.threshold[node]), 3), *sides]
 
 
-def samples(name: str, index: Index, records: Sequence[Any]) -> Iterator[Sample]:
-    random, languages = Random(name), Languages()
+def samples(name: str, database: Prepared, records: Sequence[Any]) -> Iterator[Sample]:
+    random, languages, index = Random(name), Languages(), database.index
 
     @cache
     def without(item: Item | None) -> Interpreter:
@@ -65,36 +83,32 @@ def samples(name: str, index: Index, records: Sequence[Any]) -> Iterator[Sample]
         stored = {x: values for x, values in index.stored.items() if x in schema.attributes}
         return Interpreter(replace(index, schema=schema, stored=stored), languages, AskConfig())
 
-    def sample(question: str, lacking: Item | None = None, span: range | None = None) -> Iterator[Sample]:
-        """The characters in `span` ask for what is not there."""
+    def sample(
+        question: str, span: range, lacking: Item | None, right: Form | None = None
+    ) -> Iterator[Sample]:
+        """An answerable question counts only if it is read rightly: a wrong reading may be declined."""
         linked = without(lacking).link(question, "en")
-        known = covered([*linked.links, *(x for x in linked.values if x.attribute)])
-        lost = {
-            at for at, token in enumerate(linked.tokens) if token.start in (span or ()) and at not in known
-        }
+        known = covered([*linked.links, *(x for x in linked.values if x.attribute)], 0.6)
+        words = [(at, x) for at, x in enumerate(linked.tokens) if at not in known and x.start in span]
+        lost = {at for at, token in words if stem(token.text) not in harmless()}
+        if span and not lost:
+            return
         for candidate, _, leftovers in without(lacking).options(linked, classify(linked.text))[:1]:
             marks = [place in lost for place in suspects(leftovers)]
-            if not leftovers.dropped() and (span is None or any(marks)):
-                yield Sample(name, question, signs(leftovers, candidate), marks, span is None)
+            if not leftovers.dropped() and (any(marks) or meaning(candidate.form) == meaning(right)):
+                yield Sample(name, question, Signs(leftovers, candidate).rows(), marks)
 
     for record in (each for each in records if each["db"] == name):
-        question = record["question"]
-        for wording in dict.fromkeys((question, record["question_synonyms"])):
-            yield from sample(wording)
-        linked = without(None).link(question, "en")
-        for spoilt in _sample_of([*_ablated(linked)], random) + _sample_of(
-            [*_extended(linked, random)], random
-        ):
-            yield from sample(*spoilt)
-        if random.random() < 0.15 and (other := random.choice(records))["db"] != name:
-            yield from sample(other["question"], None, range(len(other["question"])))
-
-
-Spoilt = tuple[str, Item | None, range]
-
-
-def _sample_of(choices: list[Spoilt], random: Random) -> list[Spoilt]:
-    return random.sample(choices, min(len(choices), 1))
+        linked = without(None).link(record["question"], "en")
+        with suppress(Inexpressible):
+            right = gold(record["sql"], linked, database.tables)
+            for wording in dict.fromkeys((record["question"], record["question_synonyms"])):
+                yield from sample(wording, range(0), None, right)
+        for choices in (list(_ablated(linked)), list(_extended(linked, random))):
+            if choices and random.random() < 0.7:
+                yield from sample(*random.choice(choices))
+        if random.random() < 0.1 and (other := random.choice(records))["db"] != name:
+            yield from sample(other["question"], range(len(other["question"])), None)
 
 
 def _ablated(linked: Linked) -> Iterator[Spoilt]:
@@ -103,7 +117,7 @@ def _ablated(linked: Linked) -> Iterator[Spoilt]:
     for item, each in (*named, *((x.attribute, x) for x in linked.values if x.attribute)):
         if each.score >= SURE and not (isinstance(item, Attribute) and item.naming and each in linked.links):
             span = range(linked.tokens[each.start].start, linked.tokens[each.end - 1].end)
-            yield linked.plain.question, item, span
+            yield linked.plain.question, span, item
 
 
 def _extended(linked: Linked, random: Random) -> Iterator[Spoilt]:
@@ -118,7 +132,7 @@ def _extended(linked: Linked, random: Random) -> Iterator[Spoilt]:
             places.append(("asked", start, end))
     for kind, start, end in places:
         added = f" {random.choice(_conditions()[kind])} "
-        yield question[:start] + added + question[end:], None, range(start, start + len(added))
+        yield question[:start] + added + question[end:], range(start, start + len(added)), None
 
 
 @cache

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from mediator import Mediator
 from mediator.config import Config
-from mediator.errors import ConfigError, suggest
+from mediator.errors import ConfigError, SourceError, suggest
 from mediator.execute.outline import Outline, PropertyOutline
 from mediator.extensions import Graph
 from mediator.terms.term import BLANK, IRI, Term, iri
@@ -35,6 +35,8 @@ class Index:
     """Those whose values are not held, and which the sources find by an index."""
     wording: Mapping[str, Mapping[str, str]]
     """The owner's label for each IRI, by language."""
+    outages: tuple[SourceError, ...] = ()
+    """Why some values are missing."""
 
 
 def build_index(mediator: Mediator, languages: Languages | None = None) -> Index:
@@ -65,7 +67,7 @@ def named_properties(config: Config, setting: str, outline: Outline) -> set[str]
     named: set[str] = set()
     for name in getattr(config.ask, setting):
         found = {each for each in known if name in (each, local_name(each))}
-        if not found:
+        if not found and not outline.partial:
             hint = suggest(name, known if ":" in name else map(local_name, known))
             raise ConfigError(f"{config.path}: ask.{setting}: no class has a property '{name}'{hint}")
         named |= found
@@ -100,6 +102,7 @@ def _assemble(
         {attribute: _aliases(attribute, values, labels, languages) for attribute, values in stored.items()},
         tuple(x for x in columns if x.kind == "text" and x not in stored and (x.owner.iri, x.iri) in indexed),
         {name: labels.by_language(name) for name in (*outline.classes, *(each.iri for each in properties))},
+        tuple(column.outage for column in read.values() if column.outage),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from mediator.errors import DataError, DeadlineError
+from mediator.errors import MediatorError, SourceError
 from mediator.execute.outline import Outline, PropertyOutline
 from mediator.extensions import Graph
 from mediator.sparql.writer import write_term
@@ -26,6 +26,7 @@ class Column(NamedTuple):
     terms: Sequence[Term] = ()
     complete: bool = False
     """If not, the terms are a sample, which only tells what kind of values there are."""
+    outage: SourceError | None = None
 
 
 async def read_columns(
@@ -62,7 +63,7 @@ async def with_cardinality(graph: Graph, each: PropertyOutline) -> PropertyOutli
     query = f"SELECT (COUNT(*) - COUNT(DISTINCT ?x) AS ?repeats) (COUNT(*) AS ?n) {{ {rows} }}"
     try:
         (counts,) = await graph.aquery(query, timeout=_SECONDS)
-    except (DeadlineError, DataError):
+    except MediatorError:
         return each
     return replace(each, many=bool(counts["repeats"] or not counts["n"]))
 
@@ -70,7 +71,9 @@ async def with_cardinality(graph: Graph, each: PropertyOutline) -> PropertyOutli
 async def _read(graph: Graph, pattern: str, cap: int) -> Column:
     try:
         terms = await _terms(graph, f"SELECT DISTINCT ?value {{ {pattern} }} LIMIT {cap + 1}")
-    except (DeadlineError, DataError):
+    except SourceError as error:
+        return Column(outage=error)
+    except MediatorError:  # too slow, past a row limit, or with a value that makes no term
         return await _sample(graph, pattern, _SAMPLED_ROWS)
     return Column(terms, True) if len(terms) <= cap else Column(terms[:_ALWAYS_HELD])
 
@@ -79,8 +82,8 @@ async def _sample(graph: Graph, pattern: str, rows: int) -> Column:
     query = f"SELECT DISTINCT ?value {{ SELECT ?value {{ {pattern} }} LIMIT {rows} }} LIMIT {_ALWAYS_HELD}"
     try:
         return Column(await _terms(graph, query))
-    except (DeadlineError, DataError):
-        return Column()
+    except MediatorError as error:
+        return Column(outage=error if isinstance(error, SourceError) else None)
 
 
 async def _terms(graph: Graph, query: str) -> list[Term]:

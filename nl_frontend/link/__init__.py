@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from nl_frontend.index import Index
-from nl_frontend.languages import Languages, Plain, Vocabulary
+from nl_frontend.languages import Languages, Plain, Token, Vocabulary
 from nl_frontend.link import typed
 from nl_frontend.link.items import ItemMatcher
 from nl_frontend.link.senses import split
 from nl_frontend.link.stored import ValueMatcher
 from nl_frontend.links import Link, Linked, Value
-from nl_frontend.schema import Attribute
+from nl_frontend.schema import Attribute, Item
 from nl_frontend.words import folded, word_lists
 
 SURE = 0.8
@@ -29,6 +29,11 @@ class Linker:
         self._items = ItemMatcher(index.schema, synonyms or {})
         self._values = ValueMatcher(index, codes or {})
         self._affirmative = dict(_flags(index))
+        endings = word_lists()["identifier"]
+        keys = [x for x in index.schema.attributes if x.unique and x.kind == "number"]
+        self._keys: dict[Item, Attribute] = {
+            x.owner: x for x in keys[::-1] if x.labels[0].split()[-1] in endings
+        }
         self.vocabulary = Vocabulary(self._items.labels, self._values)
 
     def link(self, question: str | Plain) -> Linked:
@@ -51,8 +56,22 @@ class Linker:
                 values += self._values.parts(words, tokens, start)
         values += typed.names(tokens, covered([*links, *values], _LIKELY))
         values += self._implied(links)
+        for key, value in list(self._keyed(links, values, tokens)):
+            links.append(Link(value.start, value.end, key, "synonym", _LIKELY))
+            values.append(replace(value, attribute=key))
         values.sort(key=lambda value: (value.start, -value.end, -value.score))
         return Linked(plain, tuple(links), tuple(x for x in values if not _is_within(x, values)))
+
+    def _keyed(
+        self, links: Sequence[Link], values: Sequence[Value], tokens: Sequence[Token]
+    ) -> Iterator[tuple[Attribute, Value]]:
+        """`Patient 17` is the one with that key, unless the number counts or measures something."""
+        for link in links:
+            key = self._keys.get(link.item) if link.match == "exact" and link.end < len(tokens) else None
+            following = tokens[link.end + 1 : link.end + 2]
+            if key and not any(token.kind == "word" and token.text.endswith("s") for token in following):
+                numbers = (x for x in values if (x.start, x.kind, x.attribute) == (link.end, "number", None))
+                yield from ((key, x) for x in numbers if tokens[x.start].typed.isdecimal())
 
     def _implied(self, links: Sequence[Link]) -> Iterator[Value]:
         """To name a flag is to say that it is set: `patients with angina`."""

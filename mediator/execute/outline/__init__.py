@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mediator.config import Grant
 from mediator.execute.check.sampling import Sampler
 from mediator.execute.engine import Engine
 from mediator.execute.loading import ONTOLOGY
@@ -12,10 +13,9 @@ from mediator.execute.outline.facts import Membership, Statement, facts_of, is_f
 from mediator.execute.outline.model import UNNAMED, ClassOutline, Outline, PropertyOutline, Wording
 from mediator.execute.outline.owners import Owners
 from mediator.execute.outline.properties import inherited, stated
-from mediator.execute.outline.sampling import sampled_facts
+from mediator.execute.outline.sampling import sampled_facts, untyped_templates
 from mediator.mapping.model import Rule
 from mediator.mapping.ontology import Ontology
-from mediator.plan.unfold.graph import VirtualGraph
 from mediator.terms.term import Term
 from mediator.terms.vocabulary import RDFS
 
@@ -40,8 +40,12 @@ async def outline(engine: Engine) -> Outline:
         mapped = engine.sources[rule.table.source].config.mappings
         (fixed if mapped and is_fixed(rule) else open_rules[rule.table.source]).append(rule)
     sampler = Sampler(engine, graph)
-    sampled = [fact for own in open_rules.values() async for fact in sampled_facts(own, rules, sampler)]
-    found = await asyncio.to_thread(_assemble, graph, fixed, sampled)
+    facts = await asyncio.to_thread(lambda: [fact for rule in fixed for fact in facts_of(rule, graph)])
+    templates = untyped_templates(facts)
+    for own in open_rules.values():
+        facts += [fact async for fact in sampled_facts(own, rules, templates, sampler)]
+    found = await asyncio.to_thread(_assemble, graph.ontology, facts)
+    found = replace(found, partial=engine.grant != Grant())
     if engine.grant.has_whole_sources:
         return found
     shown = {*found.classes, *(each.iri for each in found.properties)}
@@ -49,9 +53,7 @@ async def outline(engine: Engine) -> Outline:
     return replace(found, wording=wording, ranges={x: found.ranges[x] for x in shown & found.ranges.keys()})
 
 
-def _assemble(graph: VirtualGraph, rules: Sequence[Rule], sampled: list[Membership | Statement]) -> Outline:
-    ontology = graph.ontology
-    facts = [*(fact for rule in rules for fact in facts_of(rule, graph)), *sampled]
+def _assemble(ontology: Ontology, facts: Sequence[Membership | Statement]) -> Outline:
     statements = [fact for fact in facts if isinstance(fact, Statement)]
     owners = Owners([fact for fact in facts if isinstance(fact, Membership)], statements, ontology)
     classes = {each.iri: each for each in owners.classes()}

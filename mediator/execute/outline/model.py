@@ -77,3 +77,5 @@ class Outline:
     wording: Mapping[str, Wording]
     ranges: Mapping[str, str]
     """The datatypes that the ontology declares."""
+    partial: bool = False
+    """Whether it is of a user's part of the graph."""

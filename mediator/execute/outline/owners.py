@@ -49,6 +49,12 @@ class Owners:
     def of_object(self, statement: Statement) -> list[str]:
         if statement.target is None:
             return []
+        if statement.target not in self._owners and isinstance(statement.target, str):
+            # A sample names the class itself, whose members a mapping makes.
+            families = self._families.get(statement.target, ())
+            return (
+                [self._whole(statement.target, family) for family in families] if len(families) == 1 else []
+            )
         return self._fitting(statement.target, Role(statement.property, True), None)
 
     def classes(self) -> Iterator[ClassOutline]:
