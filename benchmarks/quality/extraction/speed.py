@@ -25,7 +25,7 @@ def _run(name: str, count: int, source: Path, *options: str | Path) -> None:
             *options,
         ]
         start = time.perf_counter()
-        _, status, usage = os.wait4(os.posix_spawn(sys.executable, words, os.environ), 0)
+        _, status, usage = os.wait4(os.posix_spawn(sys.executable, tuple(words), os.environ), 0)
         seconds = time.perf_counter() - start
     assert status == 0
     used = f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU; {usage.ru_maxrss >> 10} MB"

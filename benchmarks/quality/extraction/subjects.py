@@ -117,7 +117,8 @@ def acm() -> None:
         names[subject.notation[:1]] += f" {subject.label}"
     untrained = _assigned(documents, taxonomy=taxonomy)
     found = {"untrained": untrained, "TF-IDF, nearest names": _nearest_name(documents, names)}
-    ours, theirs = {}, {}
+    ours: dict[int, str] = {}
+    theirs: dict[int, str] = {}
     for train, test in KFold(5, shuffle=True, random_state=0).split(rows):
         examples, unknown = [labelled[place] for place in train], [documents[place] for place in test]
         ours.update(zip(test, _assigned(unknown, taxonomy=taxonomy, examples=examples), strict=True))

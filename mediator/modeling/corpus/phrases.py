@@ -1,6 +1,7 @@
 """The noun phrases of English text, found by rule: runs of words between function words, verbs and marks."""
 
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -48,7 +49,7 @@ class Phrase(NamedTuple):
 
 def key_of(text: str) -> str:
     """The same for every spelling of one term: lower case, no hyphens, and singular."""
-    *modifiers, head = text.casefold().replace("-", " ").split() or [""]
+    *modifiers, head = unicodedata.normalize("NFKC", text).casefold().replace("-", " ").split() or [""]
     return " ".join([*modifiers, _singular(head)])
 
 

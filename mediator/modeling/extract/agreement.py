@@ -21,7 +21,7 @@ Array = NDArray[Any]
 def agreed(scores: Array, documents: Features, trust: float = 1) -> Array:
     """Each document's shares in the options, from its own scores and what the others predict for it."""
     shares: Array = softmax(SHARPNESS * scores, axis=1) if len(scores) else scores
-    if len(scores) < _FEWEST_DOCUMENTS:
+    if len(scores) < max(_FEWEST_DOCUMENTS, 2 * scores.shape[1]):
         return shares
     own = scores * trust * np.sqrt(_ENOUGH_DOCUMENTS / len(scores))
     square = Kernel(documents)(documents)
@@ -32,13 +32,13 @@ def agreed(scores: Array, documents: Features, trust: float = 1) -> Array:
         """By kernel ridge regression on all the other documents, which has this closed form."""
         return np.asarray(shares - inverse @ shares.astype(np.float32) / inverse.diagonal()[:, None])
 
-    # Left alone, the largest option swallows its neighbours. That is right for a collection on one subject,
-    # so sizes are levelled only as far as the collection is spread over the options to begin with.
+    # Left alone, the largest option swallows its neighbours. Sizes are therefore levelled, but less so, and
+    # with more weight on a document's own scores, where the collection is on a few subjects to begin with.
     first = softmax(SHARPNESS * (predicted(softmax(2 * SHARPNESS * scores, axis=1)) + own), axis=1)
     spread = np.exp(entr(first.mean(axis=0)).sum()) / scores.shape[1]
-    levelling = np.interp(spread, [0.4, 0.8], [0, 0.95])
+    levelling = np.interp(spread, [0.4, 0.8], [0.5, 0.95])
     for _ in range(_ROUNDS):
-        shares = _levelled(25 * (predicted(shares) + 0.35 * own), levelling)
+        shares = _levelled(25 * (predicted(shares) + (1.3 - levelling) * own), levelling)
     return shares
 
 

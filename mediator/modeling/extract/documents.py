@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -119,7 +119,7 @@ class Shelf:
                 graph.retract(link)
         for link in self._stated.pop(iri, ()):
             graph.retract(link)
-        graph.unsay(iri, [TITLE, _IDENTIFIER, _SOURCE, _DATE, _LINE, _CHECKSUM, _PAGE])
+        graph.unsay(iri, TITLE, _IDENTIFIER, _SOURCE, _DATE, _LINE, _CHECKSUM, _PAGE)
 
     @cached_property
     def _stated(self) -> dict[str, list[tuple[str, str, str]]]:
@@ -181,7 +181,7 @@ class Shelf:
             graph.say(term, LABEL, label)
             self.new_terms[term] = None
         elif term in self.new_terms and is_name(graph.value(term, LABEL)) and label[0].islower():
-            graph.unsay(term, [LABEL])  # it only looked like a name
+            graph.unsay(term, LABEL)  # it only looked like a name
             graph.say(term, LABEL, label)
         return term
 
@@ -200,11 +200,11 @@ def _title(document: Document) -> str:
 
 
 def _day(text: str) -> str:
-    """The date at the start of an ISO 8601 text. Other spellings are ambiguous."""
-    try:
-        return date.fromisoformat(text[:10]).isoformat() if text[4:5] == "-" else ""
-    except ValueError:
-        return ""
+    """As YYYY-MM-DD, or empty if the spelling is ambiguous, as that of 01/02/2024 is."""
+    for layout in ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"):
+        with suppress(ValueError):
+            return datetime.strptime(re.sub(r"[T ]\d\d?:.*", "", text), layout).date().isoformat()
+    return ""
 
 
 def _printable(text: str) -> str:

@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import lru_cache
 from itertools import islice
@@ -18,11 +18,13 @@ from mediator.errors import ConfigError
 from mediator.mapping.files import extension
 from mediator.mapping.rdf import FORMATS, read_rdf
 from mediator.modeling.extract.vocabulary import (
+    BELONGS_TO,
     DOMAIN,
     FORMAT_VERSION,
     INVERSES,
     METHOD,
     PREFIXES,
+    RELATED,
     TEXT,
 )
 from mediator.results.formats import GRAPH_FORMATS, Format
@@ -33,6 +35,7 @@ from mediator.terms.vocabulary import DECIMAL, INTEGER, RDF, RDF_TYPE
 DEFAULT_BASE = "https://example.org/text/"
 _VERSION = TEXT + "formatVersion"
 _ROWS = 8192
+_CROWDED = {BELONGS_TO, *INVERSES.values()} - {RELATED}
 
 
 @lru_cache(4096)
@@ -47,6 +50,11 @@ class Graph:
         self.domain = base + "domain"
         self._nodes: dict[str, list[tuple[str, Term]]] = defaultdict(list)
         """By IRI, or by `_:` and a label. A statement may be listed twice."""
+        self._crowds: dict[str, list[tuple[str, Term]]] = defaultdict(list)
+        """Statements that a node may have thousands of, kept apart so that the rest are quick to find."""
+
+    def _table(self, predicate: str) -> dict[str, list[tuple[str, Term]]]:
+        return self._crowds if predicate in _CROWDED else self._nodes
 
     def mint(self, kind: str, name: str) -> str:
         return f"{self.base}{kind}/{quote(name, safe='')}"
@@ -55,17 +63,17 @@ class Graph:
         return node in self._nodes
 
     def values(self, node: str, predicate: str) -> list[str]:
-        return [value.text for each, value in self._nodes.get(node, ()) if each == predicate]
+        return [value.text for each, value in self._table(predicate).get(node, ()) if each == predicate]
 
     def value(self, node: str, predicate: str) -> str:
-        return next((value.text for each, value in self._nodes.get(node, ()) if each == predicate), "")
+        return next(iter(self.values(node, predicate)), "")
 
     def of_type(self, cls: str) -> list[str]:
         typing = RDF_TYPE, iri(cls)
         return [node for node, statements in self._nodes.items() if typing in statements]
 
     def add(self, node: str, predicate: str, value: Term) -> None:
-        self._nodes[node].append(_shared(predicate, value))
+        self._table(predicate)[node].append(_shared(predicate, value))
 
     def say(self, node: str, predicate: str, *texts: str) -> None:
         for text in filter(None, texts):
@@ -96,20 +104,20 @@ class Graph:
         node, predicate, other = link
         self._nodes.pop(self.evidence(link), None)
         for start, name, end in (link, (other, INVERSES.get(predicate), node)):
-            if name and start in self:
-                self._nodes[start] = [each for each in self._nodes[start] if each != (name, iri(end))]
+            if name and (statements := self._table(name).get(start)):
+                statements[:] = [each for each in statements if each != (name, (IRI, end))]
 
-    def unsay(self, node: str, predicates: Collection[str]) -> None:
-        self._nodes[node] = [each for each in self._nodes[node] if each[0] not in predicates]
+    def unsay(self, node: str, *predicates: str) -> None:
+        for table in (self._nodes, self._crowds):
+            if statements := table.get(node):
+                statements[:] = [each for each in statements if each[0] not in predicates]
 
     def drop(self, node: str) -> None:
         self._nodes.pop(node)
+        self._crowds.pop(node, None)
 
     def statements(self, node: str) -> list[tuple[str, Term]]:
-        return self._nodes.get(node, [])
-
-    def nodes(self) -> list[str]:
-        return list(self._nodes)
+        return [*self._nodes.get(node, ()), *self._crowds.get(node, ())]
 
     def include(self, path: Path) -> None:
         for subject, predicate, value, graph in read_rdf(path):
@@ -137,10 +145,10 @@ class Graph:
         return written
 
     def _triples(self) -> Iterator[tuple[Term, Term, Term]]:
-        for node in sorted(self._nodes):
+        for node in sorted(self._nodes.keys() | self._crowds.keys()):
             subject = Term(BLANK, node[2:]) if node.startswith(BLANK) else Term(IRI, node)
             for predicate, value in sorted(
-                set(self._nodes[node]), key=lambda each: (each[0] != RDF_TYPE, each)
+                set(self.statements(node)), key=lambda each: (each[0] != RDF_TYPE, each)
             ):
                 yield subject, Term(IRI, predicate), value
 

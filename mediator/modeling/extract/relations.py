@@ -25,6 +25,7 @@ from mediator.terms.vocabulary import RDF_TYPE
 from mediator.text.encoder import Vectors, encode
 
 _CONTEXTS = 2
+_FEWEST_TO_GUESS = 100  # among fewer terms, the likeliest to be broader is seldom right
 _OWN = {RDF_TYPE, LABEL, BELONGS_TO, SKOS + "inScheme", *INVERSES, *INVERSES.values()}
 
 
@@ -73,7 +74,7 @@ def relate(
             for subject in subjects:
                 under[subject][term] += 1
     for term in graph.of_type(TERM):
-        graph.unsay(term, [BELONGS_TO])
+        graph.unsay(term, BELONGS_TO)
         if term not in mentions:
             _forget(graph, term)
     for subject, terms in under.items():
@@ -111,7 +112,7 @@ def _link_by_vectors(graph: Graph, new: Mapping[str, Vectors | None], groups: li
     vectors = {_key(term): vector for term, vector in new.items() if vector is not None}
     narrower = {key: list(map(_key, graph.values(term, INVERSES[BROADER]))) for key, term in iris.items()}
     for relation in (BROADER, RELATED):
-        for group in groups:
+        for group in (each for each in groups if relation == RELATED or len(each) >= _FEWEST_TO_GUESS):
             fresh = [
                 term
                 for term in group

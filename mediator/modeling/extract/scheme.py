@@ -23,7 +23,7 @@ _NOTATION, _DEFINITION = SKOS + "notation", SKOS + "definition"
 
 def name_domain(graph: Graph, title: str) -> None:
     graph.link(graph.domain, RDF_TYPE, DOMAIN, SKOS + "ConceptScheme")
-    graph.unsay(graph.domain, [TITLE])
+    graph.unsay(graph.domain, TITLE)
     graph.say(graph.domain, TITLE, title)
 
 
@@ -77,8 +77,8 @@ def assign(
 
 
 def link_top_subjects(graph: Graph) -> None:
-    graph.unsay(graph.domain, [SKOS + "hasTopConcept"])
+    graph.unsay(graph.domain, SKOS + "hasTopConcept")
     for iri in graph.of_type(SUBJECT):
-        graph.unsay(iri, [TOP_OF])
+        graph.unsay(iri, TOP_OF)
         if not graph.value(iri, BROADER):
             graph.link(iri, TOP_OF, graph.domain)

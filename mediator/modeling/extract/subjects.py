@@ -97,7 +97,7 @@ class Sorter:
             logsumexp(_SOFT_MAXIMUM * vectors @ self._names[rows].T, axis=1) - np.log(len(rows)) / 2
             for rows in self._options(subject).values()
         ]
-        return np.stack(columns, axis=1) / _SOFT_MAXIMUM
+        return np.asarray(np.stack(columns, axis=1) / _SOFT_MAXIMUM)
 
     def _shares(self, subject: str, documents: Features, lesson: _Lesson | None) -> Array:
         scores = self._by_name(subject, documents.vectors)
@@ -109,7 +109,7 @@ class Sorter:
         ) / 2  # as large as cosines
         each = lesson.sizes[lesson.sizes > 0].mean()
         if each >= _MANY_EXAMPLES and lesson.sizes[: len(self._tree[subject])].all():
-            return softmax(SHARPNESS * scores, axis=1)
+            return np.asarray(softmax(SHARPNESS * scores, axis=1))
         return agreed(scores, documents, 1 + each / _WORTH_OF_A_NAME)
 
     def _learn(self, subject: str, examples: Examples) -> _Lesson | None:

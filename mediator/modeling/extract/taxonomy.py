@@ -13,6 +13,7 @@ from mediator.terms.term import Term
 from mediator.terms.vocabulary import OWL, RDF_TYPE, RDFS
 
 _CODE = re.compile(r"^([A-Z](?:\.(?:\d+|m))*|\d+(?:\.\d+)*)\.\s+(?=\S)")  # as in "I.2.7. Natural Language"
+_DEEPEST = 100
 _TITLES = (DCTERMS + "title", "http://purl.org/dc/elements/1.1/title", SKOS + "prefLabel", RDFS + "label")
 
 
@@ -40,6 +41,8 @@ class Taxonomy:
         tree: dict[str, list[str]] = {"": []}
 
         def descend(iri: str, above: frozenset[str]) -> None:
+            if len(above) > _DEEPEST:
+                raise MappingError(f"the taxonomy has more than {_DEEPEST} levels, down to <{iri}>")
             tree[iri] = [each for each in below[iri] if each not in above]
             for each in tree[iri]:
                 if each not in tree:

@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from mediator.errors import LimitError, QueryError, suggest
@@ -21,6 +22,7 @@ __all__ = ["Recommendation", "Recommender", "Suggestion", "Topic", "Use", "Word"
 METHODS = ("terms", "lov-es")
 LEAST_TOPICS, MOST_TOPICS = 2, 10
 MOST_CHARACTERS = 50_000_000
+_SAMPLE, _PIECE = 300_000, 1000  # in characters
 
 
 class Recommender:
@@ -40,7 +42,7 @@ class Recommender:
         self, text: str, *, topics: int = 3, method: str = "terms", limit: int = 10
     ) -> Recommendation:
         _check_size(len(text))
-        return self._recommend(text.splitlines(), phrases_in(text), topics, method, limit)
+        return self._recommend(text, [], topics, method, limit)
 
     def for_files(
         self,
@@ -52,23 +54,20 @@ class Recommender:
         report: Report = refuse,
     ) -> Recommendation:
         """Documents, folders of them, and configurations (`.toml`). `report` takes what can't be read."""
-        lines: list[str] = []
-        phrases: Counter[str] = Counter()
+        texts: list[str] = []
+        names: list[list[str]] = []
         size = 0
         for path in map(Path, paths):
             if path.suffix.lower() == ".toml":
                 from mediator.modeling.recommend.schema import schema_names
 
-                for names in schema_names(path):
-                    lines.append(", ".join(names))
-                    phrases.update(Counter(names))
+                names += schema_names(path)
                 continue
             for document in read_documents([path], report):
                 self._progress(f"reading {document.place}")
                 _check_size(size := size + len(document.whole))
-                lines += document.whole.splitlines()
-                phrases.update(phrases_in(document.whole))
-        return self._recommend(lines, phrases, topics, method, limit)
+                texts.append(document.whole)
+        return self._recommend("\n\n".join(texts), names, topics, method, limit)
 
     @cached_property
     def _index(self) -> Index:
@@ -76,7 +75,7 @@ class Recommender:
         return Index([catalogue, *self._added], self._progress)
 
     def _recommend(
-        self, lines: list[str], phrases: dict[str, float], count: int, method: str, limit: int
+        self, text: str, names: list[list[str]], count: int, method: str, limit: int
     ) -> Recommendation:
         if method not in METHODS:
             raise QueryError(f"'{method}' is not a method ({', '.join(METHODS)}){suggest(method, METHODS)}")
@@ -84,6 +83,9 @@ class Recommender:
             raise QueryError(f"the number of topics is from {LEAST_TOPICS} to {MOST_TOPICS}")
         if limit < 1:
             raise QueryError("the limit is at least 1")
+        text = _sample(text)
+        lines = [*text.splitlines(), *map(", ".join, names)]
+        phrases = phrases_in(text) + Counter(chain.from_iterable(names))
         if not phrases:
             raise QueryError("the text has no words to recommend vocabularies for")
         with self._lock:
@@ -102,3 +104,11 @@ class Recommender:
 def _check_size(characters: int) -> None:
     if characters > MOST_CHARACTERS:
         raise LimitError(f"the text has more than {MOST_CHARACTERS:,} characters; a sample of it will do")
+
+
+def _sample(text: str) -> str:
+    """Pieces taken evenly from a long text, which has the same common phrases and topics as they."""
+    if len(text) <= _SAMPLE:
+        return text
+    pieces = (text[start : start + _PIECE] for start in range(0, len(text), len(text) * _PIECE // _SAMPLE))
+    return "\n".join(piece.partition(" ")[2].rpartition(" ")[0] for piece in pieces)  # with no word cut

@@ -58,6 +58,8 @@ def _download(url: str, path: Path) -> None:
 
 def derived(source: Path, suffix: str, write: Callable[[BinaryIO], object]) -> Path:
     """The file that `write` makes from `source`, made again only when that changes."""
+    if not source.is_file():
+        raise ConfigError(f"{source}: no such file")
     with source.open("rb") as stream:
         digest = hashlib.file_digest(stream, lambda: hashlib.sha256(source.name.encode())).hexdigest()
     path = folder() / f"{digest[:24]}.{_VERSION}{suffix}"

@@ -10,7 +10,6 @@ from mediator.modeling.recommend.model import Topic, Word
 
 ALPHA, BETA = 0.1, 0.01
 WORDS_PER_TOPIC = 15
-_MOST_ENTRIES = 40_000  # pairs of a line and a word; a longer text is sampled by line
 _ROUNDS = 60
 
 
@@ -21,10 +20,7 @@ def find_topics(lines: Sequence[str], count: int) -> list[Topic]:
     with drawn ones, and can update all words at once.
     """
     bags = [bag for line in lines if (bag := Counter(content_words(line)))]
-    bags = bags[:: sum(map(len, bags)) // _MOST_ENTRIES + 1]
-    entries = [
-        (line, word, times) for line, bag in enumerate(bags) for word, times in bag.most_common(_MOST_ENTRIES)
-    ]
+    entries = [(line, word, times) for line, bag in enumerate(bags) for word, times in bag.items()]
     if not entries:
         return []
     line_of, written, times = map(np.array, zip(*entries, strict=True))

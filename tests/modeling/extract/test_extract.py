@@ -190,6 +190,12 @@ def test_other_formats_and_awkward_text_survive_an_update(tmp_path, name):
     assert texts >= {'A "title" \\ <&\ufffd>', "a/b c#>", "1/2/2024"}
 
 
+def test_dates_are_read_where_their_spelling_is_clear(graph):
+    spellings = ["2024-01-31T10:00:00Z", "2024/01/31", "31.01.2024", "31 Jan 2024", "January 31, 2024"]
+    extract([Document("", id=each, date=each) for each in spellings], graph)
+    assert len(select(graph, '?a dcterms:date "2024-01-31"^^xsd:date', "?a")) == len(spellings)
+
+
 def test_another_file_is_never_overwritten(graph, taxonomy):
     with pytest.raises(ConfigError, match="not a graph that `extract` made"):
         extract(documents(HEART), taxonomy)

@@ -109,6 +109,11 @@ def test_bad_requests(catalogue, text, options, message):
         Recommender(catalogue).for_text(text, **options)
 
 
+def test_a_long_text_is_read_to_its_end(catalogue):
+    found = Recommender(catalogue).for_text("A hotel is near. " * 40_000 + "A mineral is near. " * 10_000)
+    assert prefixes(found.cover) == ["stay", "rock"]
+
+
 def test_too_long_a_text_is_refused(catalogue, monkeypatch):
     monkeypatch.setattr(recommend, "MOST_CHARACTERS", 10)
     with pytest.raises(LimitError, match="more than 10 characters"):
