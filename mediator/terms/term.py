@@ -31,6 +31,10 @@ class Term(NamedTuple):
         return self.kind[1:] if self.kind[0] == "@" else None
 
     @property
+    def may_be_english(self) -> bool:
+        return (self.language or "en").partition("-")[0] == "en"
+
+    @property
     def datatype(self) -> str | None:
         if not self.is_literal:
             return None

@@ -18,7 +18,8 @@ from benchmarks.quality.vocabularies import records
 from mediator.modeling.extract import Document, extract
 from mediator.modeling.extract.graph import DEFAULT_BASE, open_graph
 from mediator.modeling.extract.taxonomy import read_taxonomy
-from mediator.modeling.extract.vocabulary import ABOUT, SKOS
+from mediator.modeling.extract.vocabulary import ABOUT
+from mediator.terms.vocabulary import SKOS
 from tools.datasets.files import public
 
 ARXIV_NAMES = {

@@ -23,19 +23,17 @@ from mediator.modeling.extract.relations import may_link, term_iri
 from mediator.modeling.extract.terms import KeyTerm, is_name, key_terms, label_of
 from mediator.modeling.extract.vocabulary import (
     ABOUT,
-    DCTERMS,
     DERIVED_FROM,
     DOCUMENT,
     LABEL,
     MENTIONS,
     PROV,
-    SKOS,
     TERM,
     TEXT,
     TITLE,
 )
 from mediator.terms.term import literal
-from mediator.terms.vocabulary import DATE, INTEGER, RDF, RDF_TYPE
+from mediator.terms.vocabulary import DATE, DCTERMS, INTEGER, RDF, RDF_TYPE, SKOS
 from mediator.text.encoder import Vectors
 
 _IDENTIFIER, _SOURCE, _DATE = DCTERMS + "identifier", DCTERMS + "source", DCTERMS + "date"

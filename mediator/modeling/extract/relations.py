@@ -16,12 +16,11 @@ from mediator.modeling.extract.vocabulary import (
     LABEL,
     MENTIONS,
     RELATED,
-    SKOS,
     TERM,
     TITLE,
 )
 from mediator.modeling.extract.wordnet import WordNet
-from mediator.terms.vocabulary import RDF_TYPE
+from mediator.terms.vocabulary import RDF_TYPE, SKOS
 from mediator.text.encoder import Vectors, encode
 
 _CONTEXTS = 2

@@ -11,12 +11,11 @@ from mediator.modeling.extract.vocabulary import (
     LABEL,
     METHOD,
     OTHER_LABEL,
-    SKOS,
     SUBJECT,
     TITLE,
     TOP_OF,
 )
-from mediator.terms.vocabulary import RDF_TYPE
+from mediator.terms.vocabulary import RDF_TYPE, SKOS
 
 _NOTATION, _DEFINITION = SKOS + "notation", SKOS + "definition"
 

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from mediator.errors import DataError, MappingError, suggest
 from mediator.mapping.rdf import read_rdf
-from mediator.modeling.extract.vocabulary import DCTERMS, SKOS
 from mediator.terms.term import Term
-from mediator.terms.vocabulary import OWL, RDF_TYPE, RDFS
+from mediator.terms.vocabulary import DCTERMS, OWL, RDF_TYPE, RDFS, SKOS
 
 _CODE = re.compile(r"^([A-Z](?:\.(?:\d+|m))*|\d+(?:\.\d+)*)\.\s+(?=\S)")  # as in "I.2.7. Natural Language"
 _DEEPEST = 100
@@ -87,7 +86,7 @@ def read_taxonomy(path: Path, base: str) -> Taxonomy:
 
     def english(iri: str, *predicates: str) -> list[str]:
         found = [value for predicate in predicates for value in values[predicate].get(iri, ())]
-        chosen = [value for value in found if (value.language or "en").partition("-")[0] == "en"] or found
+        chosen = [value for value in found if value.may_be_english] or found
         return [" ".join(value.text.split()) for value in chosen if value.text.strip()]
 
     def of_type(*types: str) -> list[str]:

@@ -1,12 +1,10 @@
 """The classes and properties of an extracted graph. `ontology.ttl` describes them."""
 
-from mediator.terms.vocabulary import OWL, RDF, RDFS, XSD
+from mediator.terms.vocabulary import DCTERMS, OWL, RDF, RDFS, SKOS, XSD
 
 FORMAT_VERSION = 1
 
 TEXT = "urn:x-mediator:text#"
-SKOS = "http://www.w3.org/2004/02/skos/core#"
-DCTERMS = "http://purl.org/dc/terms/"
 PROV = "http://www.w3.org/ns/prov#"
 PREFIXES = (
     ("text", TEXT),

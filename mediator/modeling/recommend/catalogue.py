@@ -14,18 +14,18 @@ from mediator.mapping.files import extension, open_bytes
 from mediator.mapping.rdf import Quad, read_rdf
 from mediator.modeling.recommend.model import Term, Vocabulary
 from mediator.terms import term as rdf
-from mediator.terms.vocabulary import OWL, RDF, RDF_TYPE, RDFS
+from mediator.terms.vocabulary import DCTERMS, OWL, RDF, RDF_TYPE, RDFS, SKOS
 from mediator.text.names import pieces
 
 _VOAF = "http://purl.org/vocommons/voaf#"
 _VANN = "http://purl.org/vocab/vann/"
-_DC = ("http://purl.org/dc/terms/", "http://purl.org/dc/elements/1.1/")
+_DC = (DCTERMS, "http://purl.org/dc/elements/1.1/")
 _CLASSES = {RDFS + "Class", OWL + "Class"}
 _PROPERTIES = {RDF + "Property", *(f"{OWL}{kind}Property" for kind in ("Object", "Datatype", "Annotation"))}
 _FIELDS = {
     RDF_TYPE: "type",
     RDFS + "label": "label",
-    "http://www.w3.org/2004/02/skos/core#prefLabel": "label",
+    SKOS + "prefLabel": "label",
     RDFS + "isDefinedBy": "home",
     RDFS + "comment": "comment",
     **{dc + name: name for dc in _DC for name in ("title", "description")},
@@ -60,7 +60,7 @@ class _Node(defaultdict[str, list[rdf.Term]]):
     def best(self, *fields: str) -> str:
         """The first field's English text, or else one in any language."""
         values = [value for field in fields for value in self.get(field, ())]
-        english = (value for value in values if (value.language or "en").partition("-")[0] == "en")
+        english = (value for value in values if value.may_be_english)
         return " ".join(next(english, values[0]).text.split()) if values else ""
 
     def datasets(self) -> int:

@@ -21,7 +21,7 @@ def schema_names(path: Path) -> list[list[str]]:
     labels = {
         subject.text: value.text
         for subject, predicate, value in ontology.triples
-        if predicate.text == RDFS + "label" and (value.language or "en").startswith("en")
+        if predicate.text == RDFS + "label" and value.may_be_english
     }
     groups: dict[object, dict[str, None]] = defaultdict(dict)
     for owner, predicate, value in _statements(config):
