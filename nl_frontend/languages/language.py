@@ -9,6 +9,9 @@ from itertools import chain, islice, product
 from pathlib import Path
 from typing import Any
 
+import regex
+
+from mediator.text.english import STOP_WORDS
 from nl_frontend.languages.english import English
 from nl_frontend.languages.lexicon import Entry, read_dictionary
 from nl_frontend.languages.lookup import Lookup
@@ -23,6 +26,7 @@ FOLDER = Path(__file__).parent
 ENGLISH = "en"
 
 _MOST_RENDERINGS = 12
+_NOUNS = ("NOUN", "MEASURE", "ANY")
 _NO_VOCABULARY = Vocabulary()
 
 
@@ -85,11 +89,16 @@ class Language:
         if original and original != label and all(map(self.knows, original.split())):
             return original
         if whole := self._from_english.get(stems(label)):
-            return whole
-        modifier, _, head = label.rpartition(" ")
-        if not modifier or stems(head) not in self._from_english:
+            return self._written(whole)
+        modifier, _, last = label.rpartition(" ")
+        head = self._from_english.get(stems(last))
+        if not modifier or not head or head.tag not in _NOUNS or modifier.split()[-1] in STOP_WORDS:
             return label
-        return self._grammar["modified"].format(head=self.name(head), modifier=self.name(modifier))  # type: ignore[no-any-return]
+        phrase: str = next(text for nouns, text in self._grammar["modified"] if regex.match(nouns, head.word))
+        return phrase.format(head=self._written(head), modifier=self.name(modifier))
+
+    def _written(self, entry: Entry) -> str:
+        return entry.word.title() if self.script.capital_nouns and entry.tag in _NOUNS else entry.word
 
     @cached_property
     def morphology(self) -> Morphology:
@@ -101,22 +110,15 @@ class Language:
         return Morphology(entries, grammar.get("affixes", {}), forms, compounds)
 
     @cached_property
-    def _from_english(self) -> dict[frozenset[str], str]:
-        ranked = sorted(
-            (
-                (entry.tag not in ("NOUN", "MEASURE", "ANY"), rank, at, sense, entry)
-                for at, entry in enumerate(self.morphology.entries)
-                for rank, sense in enumerate(entry.senses)
-                if "FUNCTION" not in entry.tag
-            ),
-            reverse=True,
-        )
-        capital = self.script.capital_nouns
-        return {
-            stems(sense): entry.word.title() if capital and not other else entry.word
-            for other, _, _, sense, entry in ranked
-            if stems(sense)
-        }
+    def _from_english(self) -> dict[frozenset[str], Entry]:
+        """Nouns before other words, first senses before later ones, and then in the lexicon's order."""
+        senses = [
+            (entry.tag not in _NOUNS, rank, stems(sense), entry)
+            for entry in self.morphology.entries
+            for rank, sense in enumerate(entry.senses)
+            if "FUNCTION" not in entry.tag
+        ]
+        return {key: entry for _, _, key, entry in reversed(sorted(senses, key=lambda x: x[:2])) if key}
 
     def _function_words(self) -> Iterator[Entry]:
         for tags, table in self._grammar.get("words", {}).items():

@@ -17,7 +17,8 @@ from nl_frontend.languages.vocabulary import Vocabulary, stems
 _LONGEST_NAME = 10
 _MOST_SENSES = 12
 _MOST_COMBINATIONS = 400
-_KINDS = frozenset({"NOUN", "VERB", "ADJECTIVE", "ADVERB", "NAME"})
+_RARER = 0.6
+"""How much better than a word's first sense another must fit the schema."""
 _CAPITALISED = frozenset({"NOUN", "MEASURE", "NAME"})
 _CONTENT = "NOUN/ADJECTIVE/INFINITIVE/MEASURE/MODIFIER/WORD.!NAME.!CONCEPT.!NEGATIVE"
 _CONCEPTS = [Pattern(f"({_CONTENT})" + f" OF? ({_CONTENT})" * more) for more in (2, 1)]
@@ -67,10 +68,13 @@ class Lookup:
         head = words[-1] if "MODIFIER" in words[0].tags else words[0]
         for senses in islice(product(*((word.text, *word.senses) for word in words)), _MOST_COMBINATIONS):
             label = self._vocabulary.label(" ".join(senses))
+            if label and len(words) < len(groups[0]) and label == " ".join(senses):
+                label = " ".join(senses[::-1])  # "name of farmer" is not "name farmer", whatever a label says
             if label and sum(len(stems(sense)) or 9 for sense in senses) == len(stems(label)):
                 if "MEASURE" in words[0].tags and label.endswith("number"):
                     continue  # the number of orders is not the order number
-                tags = {"NOUN", "CONCEPT"} | head.tags & {"PLURAL"}
+                inflects = len(words) < len(groups[0]) or label.endswith((head.text, *head.senses))
+                tags = {"NOUN", "CONCEPT"} | (head.tags & {"PLURAL"} if inflects else set())
                 return [Token(label, "word", *extent(groups[0]), tags=frozenset(tags))]
         return None
 
@@ -92,14 +96,13 @@ class Lookup:
         whole = self._analyses(run)
         return not any(self._vocabulary.names(sense) for sense in self._senses(whole))
 
-    def _fit(self, sense: str, tags: frozenset[str]) -> int:
+    def _fit(self, sense: str, tags: frozenset[str]) -> float:
         forms = {sense, self._english.inflected(sense, tags)}
         if "NOUN" in tags:
             forms.add(self._english.inflected(sense, tags | {"PLURAL"}))
         if "VERB" in tags:
             forms.add(self._english.inflected(sense, tags | {"PARTICIPLE"}))
-        tests = (self._vocabulary.names, self._vocabulary.stores, self._vocabulary.label)
-        return max((rank for rank, test in enumerate(tests, 1) if any(map(test, forms))), default=0)
+        return max(map(self._vocabulary.fit, forms))
 
     def _senses(self, analyses: Sequence[Analysis]) -> dict[str, Analysis]:
         senses: dict[str, Analysis] = {}
@@ -113,23 +116,25 @@ class Lookup:
             capital = "CAPITAL" in tokens[-1].tags
             analyses = [each for each in analyses if bool(each.tags & _CAPITALISED) == capital] or analyses
         senses = self._senses(analyses)
-        best = next(iter(senses))
+        best, known = next(iter(senses)), False
         if analyses[0].tags.isdisjoint({"FUNCTION", "MEASURE"}):
-            kind = analyses[0].tags & _KINDS
-            likely = [
-                sense for sense, each in senses.items() if kind <= each.tags or each.cost == analyses[0].cost
-            ]
-            best = max(likely, key=lambda sense: self._fit(sense, senses[sense].tags))
+            likely = [sense for sense, each in senses.items() if each.cost == analyses[0].cost]
+            fits = {sense: self._fit(sense, senses[sense].tags) for sense in likely}
+            best = max(likely, key=lambda sense: fits[sense] - _RARER * (sense != likely[0]))
+            known = fits[best] > 1
         chosen = senses[best]
         others = tuple(sense for sense in senses if sense != best)[:_MOST_SENSES]
         start, end, typed = extent(tokens)
         tags = chosen.tags | {chosen.entry.word.replace(" ", "_"), spelling(typed).replace(" ", "_")}
-        return Token(best, "word", start, end, typed, senses=others, tags=tags)
+        return Token(best, "word", start, end, typed, senses=others, tags=tags | {"KNOWN"} if known else tags)
 
     def _unlisted(self, token: Token) -> Sequence[Token]:
         """A compound's parts, or else the token as typed."""
         if token.kind != "word" or "NAME" in token.tags or self._vocabulary.names(token.text):
             return [token]
+        for word, tags in self._morphology.guesses(spelling(token.typed)):
+            if self._vocabulary.label(word):  # a form of a word that the schema has and the lexicon lacks
+                return [replace(token, text=word, tags=token.tags | tags)]
         if "-" in token.typed and not any(map(str.isdigit, token.typed)):
             pieces = regex.finditer("[^-]+", token.typed)
             parts = list(self.words([word_token(piece[0], token.start + piece.start()) for piece in pieces]))

@@ -71,13 +71,23 @@ class Morphology:
                 listed = self._listed.get(" ".join((first, *others)), ())
                 inflected = any("PLURAL" in each.tags for each in self.analyses(rest[-1:])[:1])
                 plural = {"PLURAL"} if inflected and self._compounds else set()
-                found += [Analysis(each.entry, each.tags | plural, 1) for each in listed]
+                found += [
+                    Analysis(each.entry, each.tags | plural, 1)
+                    for each in listed
+                    if "FUNCTION" not in each.tags
+                ]
             for stem, form, tags, cost in self._stems(first):
                 for entry, listed_tags, _ in self._listed.get(" ".join((stem, *others)), ()):
                     if entry.tag == "ANY" or form.of in listed_tags or (rest and form.of == "ADJECTIVE"):
                         kind = {form.of} if entry.tag == "ANY" else listed_tags
                         found.append(Analysis(entry, tags | kind, cost))
         return sorted(found, key=lambda analysis: analysis.cost)
+
+    def guesses(self, word: str) -> Iterator[tuple[str, frozenset[str]]]:
+        """The nouns, listed or not, that a word may be a form of."""
+        return (
+            (stem, tags | {form.of}) for stem, form, tags, _ in self._unaffixed(word) if form.of == "NOUN"
+        )
 
     def parts(self, word: str) -> list[str]:
         """A compound's words, each with its joint, as few as there can be; none if it is no compound."""
@@ -113,16 +123,17 @@ class Morphology:
         return list(dict.fromkeys((word, *listed, *stems)))
 
     def _possible_stems(self, word: str) -> list[tuple[str, Form, frozenset[str], int]]:
-        found = []
+        return [x for x in self._unaffixed(word) if x[0] in self._listed or x[0] in self._phrase_starts]
+
+    def _unaffixed(self, word: str) -> Iterator[tuple[str, Form, frozenset[str], int]]:
         for form in self._forms if len(word) <= _LONGEST_WORD else ():
             for rest, before, front in self._stripped(word, form.before, at_start=True):
                 for stem, after, back in self._stripped(rest, form.after[::-1], at_start=False):
                     tags = before | after | frozenset(form.tags.split())
                     changed = (old.join(stem.rsplit(new, 1)) for new, old in form.changes.items())
                     for each in dict.fromkeys((stem, *changed)):
-                        if each != word and (each in self._listed or each in self._phrase_starts):
-                            found.append((each, form, tags, front + back + (each != stem)))
-        return found
+                        if each != word:
+                            yield each, form, tags, front + back + (each != stem)
 
     def _stripped(
         self, word: str, slots: Sequence[str], *, at_start: bool

@@ -83,7 +83,8 @@ class Rule:
             added = frozenset(re.findall(r"\+(\w+)", part["changes"]))
             removed = frozenset(re.findall(r"-(\w+)", part["changes"]))
             if part["word"]:
-                yield Token(part["word"], "word", *extent(replaced), tags=added | {"ENGLISH"})
+                word, *senses = part["word"].split("/")
+                yield Token(word, "word", *extent(replaced), senses=tuple(senses), tags=added | {"ENGLISH"})
             else:
                 for token in groups[int(part["group"])]:
                     yield replace(token, tags=token.tags - removed | added) if part["changes"] else token
