@@ -1,4 +1,4 @@
-"""`mediator init` on Spider's databases and on a wide one: python -m benchmarks.quality.bootstrap PART."""
+"""`mediator init` on Spider's databases: python -m benchmarks.quality.bootstrap PART."""
 
 import argparse
 import gzip
@@ -6,14 +6,13 @@ import re
 import shutil
 import sqlite3
 import tempfile
-import time
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import datetime
 from decimal import Decimal
-from itertools import islice, pairwise, product
+from itertools import pairwise
 from pathlib import Path
 
 from mediator import Mediator
@@ -25,20 +24,6 @@ from tools.datasets.files import public
 
 quote = Dialect().quote
 _FOREIGN_KEY = re.compile(r",\s*(CONSTRAINT \S+ )?FOREIGN KEY \([^)]*\) REFERENCES [^(]*\([^)]*\)", re.I)
-_NOUNS = ("account", "order", "product", "store", "region", "vendor", "invoice", "contract", "claim", "ward")
-_KINDS: tuple[str, ...] = (
-    "main",
-    "archived",
-    "draft",
-    "retail",
-    "online",
-    "partner",
-    "internal",
-    "legacy",
-    "annual",
-    "pending",
-)
-_KINDS += ("urgent", "foreign", "local", "private", "public", "weekly", "daily", "final", "early", "late")
 
 
 def _dumps() -> Iterator[tuple[str, str]]:
@@ -199,51 +184,6 @@ def strangers(folder: Path) -> None:
     print(f"{len(pairs)} pairs:", ", ".join(f"{count} {what}" for what, count in sorted(counts.items())))
 
 
-def wide_script(tables: int, rows: int) -> str:
-    """Tables of twelve columns, each with one declared foreign key and one that is not."""
-    names = ["_".join(words) for words in islice(product(_KINDS, _KINDS, _NOUNS), tables)]
-    numbers = f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows})"
-    statements: list[str] = []
-    for place, name in enumerate(names):
-        parent = f"REFERENCES {names[place - 1]} (id)" if place else ""
-        statements += (
-            f"""CREATE TABLE {name} (id INTEGER PRIMARY KEY, owner_ref INTEGER {parent},
-            {names[place // 2]}_id INTEGER, name TEXT, status TEXT, notes TEXT, city TEXT, qty INTEGER,
-            price DECIMAL(8, 2), weight DOUBLE PRECISION, created DATE, serial_no TEXT)""",
-            f"""INSERT INTO {name} {numbers} SELECT i, i, 1 + i * 7 % {rows}, 'name {place} ' || i,
-            's' || i % 4, 'note ' || i * 31, 'city ' || i % 50, i % 90, i / 4.0, i / 8.0, '2024-03-01',
-            'X' || i * 7919 FROM n""",
-        )
-    return ";\n".join(statements)
-
-
-def wide(folder: Path, url: str | None = None, tables: int = 500) -> None:
-    """Times `init` on tables of 2,000 rows, in SQLite or in the empty PostgreSQL database of a URL."""
-    script = wide_script(tables, 2000)
-    if url:
-        import asyncpg
-
-        from mediator import loops
-
-        async def load() -> None:
-            connection = await asyncpg.connect(url)
-            for statement in script.split(";\n"):
-                await connection.execute(statement)
-            await connection.close()
-
-        loops.run(load())
-    else:
-        with closing(sqlite3.connect(url := str(folder / "wide.sqlite"))) as connection:
-            connection.executescript(f"BEGIN; {script}; COMMIT")
-    start, work = time.perf_counter(), time.process_time()
-    result = init(url, folder / "wide")
-    links = Counter(link.origin for relation in result.relations for link in relation.links)
-    print(
-        f"{len(result.relations)} tables, {links['declared']} declared and {links['found']} found links: "
-        f"{time.perf_counter() - start:.1f} s, {time.process_time() - work:.1f} s of processor time"
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parts = parser.add_subparsers(required=True)
@@ -256,8 +196,6 @@ def main() -> None:
     for run in (spider, split, strangers):
         part(run)
     part(keys).add_argument("--detail", action="store_true", help="list the errors of the tuning half")
-    (timed := part(wide)).add_argument("--url")
-    timed.add_argument("--tables", type=int, default=500)
     options = vars(parser.parse_args())
     with tempfile.TemporaryDirectory() as folder:
         options.pop("run")(Path(folder), **options)

@@ -77,8 +77,6 @@ class Relation:
     """A label that all nodes of this one have too."""
     overlaps: bool = False
     """Whether some nodes of this label, but not all, have another."""
-    numbered: tuple[LogicalTable, Attribute] | None = None
-    """In SQL, for want of a key: a query for the same rows, and its further column that tells them apart."""
     flattened: list[Attribute] = field(default_factory=list)
     """Of an array: what its document gets in its place, if that has no key."""
 

@@ -1,7 +1,6 @@
 """A triples map for each relation, and one for each shortcut."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from mediator.modeling.bootstrap.maps import Join, Object, Template, TriplesMap, Value
 from mediator.modeling.bootstrap.vocabulary import Vocabulary, is_link_table, pascal
@@ -63,11 +62,7 @@ class Drafter:
         if relation.kind == "array":
             document = self._reached(relation.links[0])
             return Template((*document.parts, f"/{encode(relation.title)}/", relation.attributes[0]))
-        if relation.key:
-            return self._keyed(relation)
-        if relation.numbered:
-            return Template((f"{relation.source}/{relation.name}/", relation.numbered[1]), is_blank=True)
-        return None
+        return self._keyed(relation) if relation.key else None
 
     def _reached(self, link: Link) -> Template:
         subject = self.subject(link.target)
@@ -97,7 +92,7 @@ class Drafter:
             vocabulary.name_links(relation)
             self.drafts[relation] = TriplesMap(
                 self._map_name(relation),
-                _as_read(relation),
+                relation,
                 self.subject(relation),
                 [vocabulary.classes[relation].iri],
                 [(vocabulary.attributes[x].iri, _value(x)) for x in relation.shown],
@@ -153,12 +148,6 @@ def _value(attribute: Attribute) -> Value:
     return Value(
         attribute, attribute.datatype if attribute.stated and attribute.datatype != xsd.STRING else ""
     )
-
-
-def _as_read(relation: Relation) -> Relation:
-    if relation.key or not relation.numbered:
-        return relation
-    return replace(relation, logical=relation.numbered[0], numbered=None)
 
 
 def _remark(relation: Relation) -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from os.path import commonprefix
 
-from mediator.errors import MappingError
+from mediator.errors import DeadlineError, MappingError
 from mediator.execute.check.sampling import Sampler
 from mediator.execute.engine import Engine
 from mediator.execute.outline.facts import Membership
@@ -42,10 +42,19 @@ class Graph:
         return cls(source, rules, Sampler(engine, VirtualGraph(rules, Schema(tables), Ontology())))
 
     async def inventory(self, wanted: Wanted, sample: int) -> Inventory:
-        if not self._rules:
-            return Inventory()
+        inventory = Inventory()
+        try:
+            for relation in await self._classes() if self._rules else ():
+                if wanted(relation.name, relation.title):
+                    await self._take_sample(relation, min(sample, _MOST_MEMBERS))
+                    inventory.relations.append(relation)
+        except DeadlineError as error:
+            inventory.doubts.append(f"it can be queried, but not all its classes are aligned: {error}")
+        return inventory
+
+    async def _classes(self) -> list[Relation]:
         relations: dict[str, Relation] = {}
-        async for fact in sampled_facts(self._rules, self._rules, self._sampler):
+        async for fact in sampled_facts(self._rules, self._rules, set(), self._sampler):
             if isinstance(fact, Membership):
                 logical, title = LogicalTable(self._source, fact.cls), local_name(fact.cls) or fact.cls
                 relations[fact.cls] = Relation(fact.cls, "class", logical, [], title, rows=round(fact.size))
@@ -55,10 +64,7 @@ class Graph:
             if not attributes or attributes[-1].reference != fact.property:
                 attributes.append(Attribute(local_name(fact.property), fact.property, datatype=datatype))
             attributes[-1].many |= bool(fact.many) or datatype != attributes[-1].datatype or datatype == IRI
-        kept = [x for x in relations.values() if wanted(x.name, x.title)]
-        for relation in kept:
-            await self._take_sample(relation, min(sample, _MOST_MEMBERS))
-        return Inventory(kept)
+        return list(relations.values())
 
     async def _values(self, members: str) -> dict[str, dict[str, str | None]]:
         """For each ?x of a pattern, a value of each property."""

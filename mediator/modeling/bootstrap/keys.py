@@ -73,8 +73,8 @@ async def settle_key(
             return
     if relation.kind in ("label", "relationship"):
         relation.key = (relation.attributes[0],)
-    elif not relation.numbered:
-        reader.tables[relation.logical].field(ROW.name, True)  # which objects if nothing tells rows apart
+    else:  # which fails if nothing tells rows apart
+        await reader.sample(relation, [Attribute(ROW.name, ROW.name)], 0)
 
 
 def adopt_key(reader: Reader, relation: Relation, key: Key) -> None:

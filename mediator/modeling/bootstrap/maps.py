@@ -7,10 +7,9 @@ from mediator.sources.inventory import Attribute, Relation
 
 
 class Template(NamedTuple):
-    """An IRI, or a blank node's label, made of texts and of a row's values."""
+    """An IRI made of texts and of a row's values."""
 
     parts: tuple[str | Attribute, ...]
-    is_blank: bool = False
 
 
 class Join(NamedTuple):
@@ -36,7 +35,7 @@ class TriplesMap:
     """Unique in its source, and fit for an IRI's fragment."""
     relation: Relation
     subject: Template | None
-    """None for a blank node for each row of a file."""
+    """None for a blank node for each row."""
     classes: list[str] = field(default_factory=list)
     properties: list[tuple[str, Object]] = field(default_factory=list)
     """Each with the predicate's IRI."""

@@ -25,7 +25,7 @@ def _template(template: Template | None) -> str:
     text = "".join(
         escaped(x) if isinstance(x, str) else f"{{{escaped(x.reference)}}}" for x in template.parts
     )
-    return f"rr:template {string(text)}" + " ; rr:termType rr:BlankNode" * template.is_blank
+    return f"rr:template {string(text)}"
 
 
 def mapping_text(

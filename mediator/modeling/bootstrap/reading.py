@@ -68,7 +68,9 @@ class Reader:
     async def describe(self, source: str, relations: Iterable[Relation]) -> dict[LogicalTable, MappingError]:
         """Reads their catalogues, and returns the objections."""
         described = await self.runtime.sources[source].describe(dict.fromkeys(x.logical for x in relations))
-        self.tables |= {x: table for x, table in described.items() if isinstance(table, Table)}
+        for logical, table in described.items():
+            if isinstance(table, Table):  # under a name in quotes, it is a view of the one that is scanned
+                self.tables[logical] = table.opened.tables[0] if logical.name and table.opened else table
         return {x: error for x, error in described.items() if isinstance(error, MappingError)}
 
     def field(self, relation: Relation, attribute: Attribute, *, as_text: bool = True) -> Field:

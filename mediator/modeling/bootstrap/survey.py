@@ -10,6 +10,7 @@ from mediator.config import Config
 from mediator.errors import DataError, DeadlineError, MappingError, SourceError
 from mediator.execute.engine import Engine
 from mediator.execute.program import Runtime
+from mediator.mapping.ontology import Ontology
 from mediator.modeling.bootstrap.cells import type_cells
 from mediator.modeling.bootstrap.graphs import Graph
 from mediator.modeling.bootstrap.keys import settle_key
@@ -17,6 +18,8 @@ from mediator.modeling.bootstrap.options import Request
 from mediator.modeling.bootstrap.places import Place
 from mediator.modeling.bootstrap.reading import Reader
 from mediator.modeling.bootstrap.words import title_of
+from mediator.plan.unfold.graph import VirtualGraph
+from mediator.plan.unfold.mapped import Schema
 from mediator.sources.inventory import Attribute, Inventory, Relation
 from mediator.sources.registry import create_source
 from mediator.terms.vocabulary import HEX_BINARY
@@ -50,6 +53,7 @@ async def surveyed(
 
     try:
         engine.sources |= {name: create_source(config) for name, config in configs.items()}
+        engine.preparer = engine.preparer_for(VirtualGraph([], Schema({}), Ontology()), engine.sources)
         tasks += (asyncio.create_task(read(place)) for place in request.places)
         yield reader, dict(zip(configs, await asyncio.gather(*tasks), strict=True))
     finally:

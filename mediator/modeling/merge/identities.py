@@ -131,16 +131,18 @@ class Identities:
         is_telling = (
             a.is_distinctive and b.is_distinctive and found.share >= 0.5 and len(found.rows) >= ENOUGH_VALUES
         )
+        # `patient_id` as the key of `insurance` refers to a patient, and does not make it one.
+        is_telling &= all(x.is_own or not x.name.is_marked for x in (a, b))
         is_telling &= not found.is_respelt or PLAIN in (a.spelling, b.spelling)
         reason = f"{len(found.rows)} of {found.tried} sampled values of {ours} are in {theirs}"
         if agreeing:
             reason += f", and those rows agree on {', '.join(agreeing)}"
         if differing:
             reason += f", but those rows differ in {', '.join(differing)}"
-        if not (agreeing or a.is_distinctive):
+        if not (agreeing or is_telling):
             if differing or not is_alike or not all(x.is_key or x.is_own for x in (a, b)):
                 return None
-            reason += ", but any two counters overlap"
+            reason += ", which may be chance" if a.is_distinctive else ", but any two counters overlap"
         is_copy = len(agreeing) >= max(2, min(len(_compared(ours)), len(others)) / 2)
         is_sure = (is_alike or is_copy) and len(agreeing) + is_telling > len(differing)
         is_sure &= len(found.rows) >= ENOUGH_VALUES

@@ -24,6 +24,10 @@ def _entities(relation: Relation, vocabulary: Vocabulary) -> Iterator[Entity]:
         )
 
 
+def _are_linked(a: Relation, b: Relation) -> bool:
+    return any(link.target is b for link in a.links) or any(link.target is a for link in b.links)
+
+
 class Meanings:
     """The matcher's view of which classes of two sources mean the same, and then of their properties."""
 
@@ -72,6 +76,8 @@ class Meanings:
                 continue
             if (a, b) in merged or (a, b) not in self._classes:
                 is_sure, confidence, reason = True, 1.0, "their rows share IRIs"
+            elif _are_linked(a, b) or not self._classes[a, b].holds:
+                continue
             else:
                 is_sure, link = self._is_sure(a, b), self._classes[a, b]
                 confidence, reason = link.confidence or 0, f"{link.reason}. This link merges no rows"

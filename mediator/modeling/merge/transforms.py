@@ -40,9 +40,8 @@ class Transforms:
         """A transform is set by a table's name, so it holds in no pattern, iterator or query."""
         reaching = (link for x in self._relations for link in x.links if link.origin == "structure")
         is_named = relation.kind not in ("array", "class") and not relation.logical.iterator
-        is_numbered = relation.numbered and not relation.key
         is_wider = any(relation is x.broader for x in self._relations) or relation.broader
-        return is_named and not (is_numbered or is_wider or any(x.target is relation for x in reaching))
+        return is_named and not (is_wider or any(x.target is relation for x in reaching))
 
     async def needed(self, *columns: Column, is_respelt: bool) -> dict[Attribute, KeyTransform] | str:
         """What makes the columns meet, or why nothing can."""

@@ -11,6 +11,7 @@ from mediator.plan.catalogue import ForeignKey
 from mediator.sources.duckdb.database import Connection
 from mediator.sources.duckdb.queries import cause_of
 from mediator.sources.duckdb.tables import StoredColumn, StoredTable, columns_of, quote
+from mediator.sources.sql.rows import by_order
 from mediator.sources.sql.tables import TableName
 
 _OURS = "WHERE database_name = current_database()"
@@ -91,6 +92,9 @@ def read_tables(
         table = tables[name] = StoredTable(source, name.name, sql, described, "rowid")
         table.rows = rows
         table.keys = tuple(frozenset(_spelt(table, key)) for key in constraints.keys[path])
+    for table in tables.values():
+        row = ", ".join(f"t.{quote(name)}" for name in table.fields)
+        table.identity = table.identity or by_order(table.fields, f"CAST(row({row}) AS VARCHAR)")
     _link(tables, constraints)
     return tables
 

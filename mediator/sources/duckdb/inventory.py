@@ -1,6 +1,7 @@
 """A file's tables and views, with comments, declared keys and the members of structs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
@@ -9,7 +10,7 @@ from mediator.sources.duckdb.database import Connection
 from mediator.sources.duckdb.queries import cause_of
 from mediator.sources.duckdb.tables import children, quote
 from mediator.sources.inventory import Attribute, Inventory, Wanted
-from mediator.sources.sql.inventory import Listed, assemble, columns_by_table, written
+from mediator.sources.sql.inventory import assemble, columns_by_table, written
 
 _COLUMNS = """
 SELECT schema_name, table_name, schema_name = 'main', is_view, t.comment, column_name, c.comment
@@ -39,12 +40,6 @@ def members(attribute: Attribute, type: DuckDBPyType) -> Iterator[Attribute]:
         yield from members(Attribute(*path, many=attribute.many), member)
 
 
-def _row_identity(table: Listed, attributes: Sequence[Attribute]) -> str:
-    if table.is_view or any(attribute.name.lower() == "rowid" for attribute in attributes):
-        return "ROW_NUMBER() OVER (ORDER BY CAST(row(*COLUMNS(t.*)) AS VARCHAR))"
-    return "t.rowid"
-
-
 def read_inventory(cursor: Connection, source: str, wanted: Wanted) -> Inventory:
     columns, unread = {}, []
     for table, own in columns_by_table(cursor.execute(_COLUMNS).fetchall()).items():
@@ -55,4 +50,4 @@ def read_inventory(cursor: Connection, source: str, wanted: Wanted) -> Inventory
         else:
             columns[table] = [x for pair in zip(own, types, strict=False) for x in members(*pair)]
     keys = cursor.execute(_KEYS).fetchall()
-    return Inventory(assemble(source, wanted, columns, keys, quote, _row_identity).relations, unread)
+    return replace(assemble(source, wanted, columns, keys), unread=unread)

@@ -12,6 +12,7 @@ from mediator.native.sql.dialect import Dialect
 from mediator.native.sql.duckdb_stored import MAY_BE_INFINITE, OWN_DATATYPES, DuckDbTable
 from mediator.plan.catalogue import ROW, Field
 from mediator.sources.duckdb.database import Connection
+from mediator.sources.sql.rows import RowIdentity
 from mediator.sources.sql.tables import ColumnTable, Identifier, identifier, qualified
 from mediator.terms import types
 from mediator.terms.types import BOOL, INSTANT, INT, TERM, TEXT, TIMESTAMP, Type
@@ -152,6 +153,8 @@ class StoredTable(ColumnTable, DuckDbTable):
     def take(self, columns: Iterable[StoredColumn]) -> None:
         self.columns = list(columns)
         self.fields = {column.name: _plain_field(column) for column in self.columns}
+        is_numbered = self._row_id and self._row_id not in map(str.lower, self.fields)
+        self.identity = RowIdentity(Field(self._row_id, INT, nullable=False)) if is_numbered else None
 
     @property
     def is_plain(self) -> bool:
@@ -170,13 +173,7 @@ class StoredTable(ColumnTable, DuckDbTable):
 
     def _resolve(self, reference: str, as_text: bool) -> Field:
         if reference == term_maps.ROW.name:
-            if not self._row_id or self._row_id in map(str.lower, self.fields):
-                raise MappingError(
-                    f"the rows of {self.name} have no identity; give the blank node a template"
-                )
-            if (key := frozenset([self._row_id])) not in self.keys:
-                self.keys += (key,)
-            return Field(self._row_id, INT, nullable=False)
+            return self._row()
         wanted, labels = identifier(reference), [column.label for column in self.columns]
         for first, *path in ([wanted], qualified(reference) or [wanted]):
             if len(found := [x for x in self.columns if x.label in first.matches(labels)]) > 1:

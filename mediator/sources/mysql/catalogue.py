@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from mediator.native.sql.mysql import MySql
-from mediator.native.sql.mysql_values import literal
+from mediator.native.sql.mysql_values import Storage, literal
 from mediator.plan.catalogue import Field, ForeignKey
 from mediator.sources.mysql.columns import Declaration, MySqlTable
 from mediator.sources.mysql.session import Session
+from mediator.sources.sql.rows import RowIdentity, by_digest
 from mediator.sources.sql.tables import ColumnTable, TableName
-from mediator.terms.types import TEXT
+from mediator.terms.types import DATE, INT, TEXT
 
 _quote = MySql().quote
 NAMES = """
@@ -64,6 +65,14 @@ def _add_foreign_keys(
                 table.foreign_keys += (ForeignKey(ours, parent, theirs),)
 
 
+def _identity(table: ColumnTable) -> RowIdentity:
+    """Long values are kept out of the window, which has to sort by them."""
+    columns = {f"t.{_quote(name)}": field for name, field in table.fields.items()}
+    searched = [sql for sql, field in columns.items() if field.indexed or field.type in (INT, DATE)]
+    digest = f"SHA2(JSON_ARRAY({', '.join(columns)}), 256)"
+    return by_digest(table.fields, digest, searched, str(Storage("other text")))
+
+
 async def read_tables(
     session: Session, source: str, names: Collection[TableName], make: Callable[[Declaration], Field]
 ) -> dict[TableName, ColumnTable]:
@@ -92,6 +101,7 @@ async def read_tables(
                 source, name, f"{_quote(schema)}.{_quote(name)}", fields
             )
             table.rows = float(rows or 0) or table.rows
+            table.identity = _identity(table)
             keys = (frozenset(column for column, *_ in index) for index in parts if index[0][1] == "0")
             table.keys = tuple(key for key in keys if engine in _ENFORCING and key <= table.fields.keys())
             references[table] = foreign_keys[name]

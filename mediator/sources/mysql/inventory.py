@@ -1,15 +1,12 @@
 """The tables and views of the URL's database, with comments and declared keys."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from mediator.errors import SourceError
-from mediator.native.sql.mysql import MySql
-from mediator.sources.inventory import Attribute, Inventory, Wanted
+from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.mysql.session import Session
 from mediator.sources.sql.inventory import Listed, assemble, columns_by_table
 
-_quote = MySql().quote
 _TABLES = """
 SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE, TABLE_COMMENT FROM information_schema.TABLES
 WHERE TABLE_SCHEMA = DATABASE() AND TABLE_TYPE <> 'SEQUENCE'"""
@@ -24,12 +21,6 @@ WHERE TABLE_SCHEMA = DATABASE() AND (CONSTRAINT_NAME = 'PRIMARY' OR REFERENCED_T
 ORDER BY CONSTRAINT_NAME, ORDINAL_POSITION"""
 
 
-def _row_identity(_: Listed, attributes: Sequence[Attribute]) -> str:
-    """A digest, since sorting goes by collations and by the start of long values."""
-    values = ", ".join(f"t.{_quote(attribute.name)}" for attribute in attributes)
-    return f"ROW_NUMBER() OVER (ORDER BY SHA2(JSON_ARRAY({values}), 256))"
-
-
 async def read_inventory(session: Session, source: str, wanted: Wanted) -> Inventory:
     async def rows(query: str) -> list[list[Any]]:
         return [[x.decode() if isinstance(x, bytes) else x for x in row] for row in await session.rows(query)]
@@ -41,4 +32,4 @@ async def read_inventory(session: Session, source: str, wanted: Wanted) -> Inven
         for schema, name, kind, comment in await rows(_TABLES)
     }
     columns = columns_by_table((*tables[x], *column) for x, *column in await rows(_COLUMNS) if x in tables)
-    return assemble(source, wanted, columns, await rows(_KEYS), _quote, _row_identity)
+    return assemble(source, wanted, columns, await rows(_KEYS))

@@ -10,6 +10,7 @@ import asyncpg
 from mediator.native.sql.dialect import Dialect
 from mediator.native.sql.postgresql import VALID
 from mediator.plan.catalogue import ROW, Field, ForeignKey
+from mediator.sources.sql.rows import RowIdentity, by_digest
 from mediator.sources.sql.tables import ColumnTable, TableName
 from mediator.terms import types
 from mediator.terms.types import BOOL, TEXT
@@ -39,6 +40,8 @@ FROM pg_type WHERE typtype <> 'c'"""
 _TABLES = """
 SELECT c.oid, w.schema, w.name, NOT (relhassubclass AND relkind = 'r') AS constrained,
        relrowsecurity AS filtered,
+       relkind IN ('r', 'm', 'p')
+         AND NOT (relhassubclass AND EXISTS (SELECT FROM pg_foreign_table)) AS is_stored,
        CASE WHEN reltuples > 0 THEN reltuples ELSE pg_relation_size(c.oid) / 100 END::float8 AS rows
 FROM unnest($1::text[], $2::text[]) w(schema, name)
 JOIN pg_namespace n ON n.nspname = w.schema
@@ -59,6 +62,10 @@ _FOREIGN_KEYS = """
 SELECT conrelid, conkey, confrelid, confkey FROM pg_constraint
 WHERE contype = 'f' AND convalidated AND conparentid = 0
   AND conrelid = ANY($1::oid[]) AND confrelid = ANY($1::oid[])"""
+
+# A row's place is unique only within its partition or child table, and in a foreign one there is none.
+_PLACE = RowIdentity(Field(f"{ROW}.tableoid::text || {ROW}.ctid::text", TEXT, nullable=False, computed=True))
+_DIGEST = "encode(sha256(convert_to(CAST(t.* AS text), 'UTF8')), 'hex')"
 
 
 class PgType(NamedTuple):
@@ -88,6 +95,11 @@ def make_field(name: str, oid: int, modifier: int, collated: bool, known: dict[i
     return field
 
 
+def _by_values(table: ColumnTable) -> RowIdentity:
+    plain = (x for x in table.fields.values() if x.native in ("", "uuid") and not x.many)
+    return by_digest(table.fields, _DIGEST, [f"t.{Dialect().quote(field.name)}" for field in plain])
+
+
 async def read_tables(
     connection: "asyncpg.Connection[Any]", source: str, names: Collection[TableName], known: dict[int, PgType]
 ) -> dict[TableName, ColumnTable]:
@@ -107,6 +119,7 @@ async def read_tables(
         sql = ".".join(map(Dialect().quote, (row["schema"], row["name"])))
         tables[oid] = ColumnTable(source, row["name"], sql, fields[oid].values())
         tables[oid].rows = row["rows"] or tables[oid].rows
+        tables[oid].identity = _PLACE if row["is_stored"] else _by_values(tables[oid])
     constrained = [oid for oid, row in rows.items() if row["constrained"]]
     for oid, numbers in await connection.fetch(_KEYS, constrained):
         if not any(fields[oid][number].many for number in numbers):

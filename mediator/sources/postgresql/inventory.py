@@ -4,7 +4,6 @@ from typing import Any
 
 import asyncpg
 
-from mediator.native.sql.dialect import Dialect
 from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.sql.inventory import assemble, columns_by_table
 
@@ -29,17 +28,8 @@ JOIN pg_attribute a ON (a.attrelid, a.attnum) = (conrelid, own)
 LEFT JOIN pg_class p ON p.oid = confrelid LEFT JOIN pg_namespace pn ON pn.oid = p.relnamespace
 LEFT JOIN pg_attribute pa ON (pa.attrelid, pa.attnum) = (confrelid, referenced)
 WHERE contype IN ('p', 'f') ORDER BY conkey, conname, place"""
-_STORED_ROW = "concat(t.tableoid, t.ctid)"
-_COMPUTED_ROW = 'ROW_NUMBER() OVER (ORDER BY CAST(t.* AS text) COLLATE "C")'
 
 
 async def read_inventory(connection: "asyncpg.Connection[Any]", source: str, wanted: Wanted) -> Inventory:
     columns, keys = columns_by_table(await connection.fetch(_COLUMNS)), await connection.fetch(_KEYS)
-    return assemble(
-        source,
-        wanted,
-        columns,
-        keys,
-        Dialect().quote,
-        lambda x, _: _COMPUTED_ROW if x.is_view else _STORED_ROW,
-    )
+    return assemble(source, wanted, columns, keys)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -56,20 +56,13 @@ def assemble(
     wanted: Wanted,
     columns: Columns,
     parts: Iterable[Sequence[Any]],
-    quote: Callable[[str], str],
-    row_identity: Callable[[Listed, Sequence[Attribute]], str],
 ) -> Inventory:
-    """`parts` are `KeyPart`s, in order. `row_identity` is SQL that differs for each row `t` of a table."""
+    """`parts` are `KeyPart`s, in order."""
     relations = {}
     for table, attributes in columns.items():
         path = (table.name,) if table.visible else (table.schema, table.name)
         if not wanted(table.name, f"{table.schema}.{table.name}"):
             continue
-        number = "row_id"
-        while any(number == attribute.name.lower() for attribute in attributes):
-            number += "_"
-        identity = row_identity(table, attributes)
-        query = f"SELECT {identity} AS {number}, t.* FROM {'.'.join(map(quote, path))} AS t"
         relations[table.schema, table.name] = Relation(
             ".".join(path),
             "view" if table.is_view else "table",
@@ -77,7 +70,6 @@ def assemble(
             attributes,
             title=table.name,
             comment=table.comment or "",
-            numbered=(LogicalTable(source, query=query), Attribute(number, number, hidden=True)),
         )
     _add_keys(relations, [KeyPart(*part) for part in parts])
     return Inventory(list(relations.values()))

@@ -7,8 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple, Self
 
 from mediator.errors import MappingError, suggest
+from mediator.mapping import term_maps
 from mediator.native.sql.dialect import SqlTable
 from mediator.plan.catalogue import Field, View, ViewField
+from mediator.sources.sql.rows import RowIdentity
 
 _PART = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`'
 _QUALIFIED = re.compile(rf"\s*({_PART}|[^.]+?)\s*(?:\.|\Z)")
@@ -58,6 +60,7 @@ def find_table(parts: Sequence[Identifier], names: Sequence[TableName]) -> Table
 
 
 class ColumnTable(SqlTable):
+    identity: RowIdentity | None = None
     _folds_names = False
 
     def __init__(self, source: str, name: str, sql: str, fields: Iterable[Field]) -> None:
@@ -76,7 +79,24 @@ class ColumnTable(SqlTable):
         strict.opened = View((self,), {name: ViewField(0, field) for name, field in self.fields.items()})
         return strict
 
+    def _row(self) -> Field:
+        """It becomes a key, and a column if it has to be computed, when a mapping first asks for it."""
+        if not self.identity:
+            raise MappingError(f"the rows of {self.name} have no identity; give the blank node a template")
+        field, computed = self.identity
+        if self.opened:
+            (table,) = self.opened.tables
+            assert isinstance(table, ColumnTable)
+            self.opened.fields[field.name] = ViewField(0, table._row())
+        elif (key := frozenset([field.name])) not in self.keys:
+            self.keys += (key,)
+            if computed:
+                self.sql = f"(SELECT {computed} AS {field.name}, t.* FROM {self.sql} AS t)"
+        return field
+
     def _named(self, reference: str) -> Field:
+        if reference == term_maps.ROW.name:
+            return self._row()
         if reference not in self._found:
             wanted = identifier(reference)
             if len(found := wanted.matches(self.fields)) != 1:

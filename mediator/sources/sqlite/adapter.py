@@ -92,7 +92,9 @@ class SqliteSource(SqlSource):
         if await self._read(lambda x: catalogue.is_view(x.connection, name)):
             sql = self.translator.dialect.quote(name)
             columns = await self._read(lambda x: catalogue.declarations(x.connection, sql))
-            return await self._surveyed(name, sql, columns)
+            view = await self._surveyed(name, sql, columns)
+            view.identity = catalogue.by_values(view)
+            return view
         return await self._read(
             lambda x: catalogue.read_table(x.connection, self.config.name, name, self._survey)
         )

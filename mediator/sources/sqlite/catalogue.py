@@ -2,16 +2,18 @@
 
 import sqlite3
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from mediator.native.sql.dialect import Dialect
 from mediator.native.sql.sqlite_values import Storage
 from mediator.plan.catalogue import ROW, Field
+from mediator.sources.sql.rows import RowIdentity, by_order
 from mediator.sources.sql.tables import ColumnTable, TableName
 from mediator.sources.sqlite.columns import Declaration
 from mediator.sources.sqlite.survey import Survey
 from mediator.terms import vocabulary as xsd
-from mediator.terms.types import TERM, TEXT
+from mediator.terms.types import INT, TERM, TEXT
 
 EXACT_NUMBERS = (xsd.DECIMAL, *xsd.INTEGER_RANGES)
 _quote = Dialect().quote
@@ -79,6 +81,18 @@ def _statistics(connection: sqlite3.Connection, table: str) -> dict[str, list[in
     return {index: [int(x) for x in str(stat).split() if x.isdigit()] for index, stat in rows}
 
 
+def by_values(table: ColumnTable) -> RowIdentity:
+    return by_order(table.fields, ", ".join(f"quote(t.{_quote(name)})" for name in table.fields))
+
+
+def _identity(connection: sqlite3.Connection, table: ColumnTable) -> RowIdentity:
+    if "rowid" not in map(str.lower, table.fields):
+        with suppress(sqlite3.OperationalError):  # WITHOUT ROWID
+            connection.execute(f"SELECT t.rowid FROM {table.sql} AS t LIMIT 0")
+            return RowIdentity(Field("rowid", INT, nullable=False, indexed=True))
+    return by_values(table)
+
+
 def read_table(connection: sqlite3.Connection, source: str, name: str, survey: Survey) -> SqliteTable:
     sql = _quote(name)
     columns = connection.execute(_COLUMNS, (name,)).fetchall()
@@ -108,6 +122,7 @@ def read_table(connection: sqlite3.Connection, source: str, name: str, survey: S
         for x in survey.fields(connection, sql, declared)
     ]
     table = SqliteTable(source, name, sql, fields, survey)
+    table.identity = _identity(connection, table)
     counted = max((x[0] for x in statistics.values() if x), default=0)
     table.rows = counted or connection.execute(f"SELECT count(*) FROM {sql}").fetchall()[0][0]
     # 7 and '7' differ to SQLite but not in a template, and one instant has many spellings.

@@ -1,13 +1,11 @@
 """A file's tables and views, with their declared keys."""
 
 import sqlite3
-from collections.abc import Sequence
+from dataclasses import replace
 
-from mediator.native.sql.dialect import Dialect
-from mediator.sources.inventory import Attribute, Inventory, Wanted
-from mediator.sources.sql.inventory import KeyPart, Listed, assemble, columns_by_table
+from mediator.sources.inventory import Inventory, Wanted
+from mediator.sources.sql.inventory import KeyPart, assemble, columns_by_table
 
-_quote = Dialect().quote
 _TABLES = r"""
 SELECT name, type = 'view' FROM sqlite_master
 WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name"""
@@ -18,7 +16,6 @@ _FOREIGN_KEYS = 'SELECT id, "from", "table", "to" FROM pragma_foreign_key_list(?
 def read_inventory(connection: sqlite3.Connection, source: str, wanted: Wanted) -> Inventory:
     details = connection.execute("PRAGMA main.table_list").fetchall()
     shadows = {name for _, name, kind, *_ in details if kind == "shadow"}
-    without_rowid = {name for _, name, _, _, flag, _ in details if flag}
     columns, keys, unread = [], [], []
     for name, is_view in connection.execute(_TABLES).fetchall():
         if name in shadows or not wanted(name, f"main.{name}"):
@@ -33,13 +30,4 @@ def read_inventory(connection: sqlite3.Connection, source: str, wanted: Wanted) 
         keys += [KeyPart("main", name, None, column, None, None, None) for column in primary]
         for number, column, parent, referenced in connection.execute(_FOREIGN_KEYS, (name,)):
             keys.append(KeyPart("main", name, number, column, None, parent, referenced))
-
-    def row_identity(table: Listed, attributes: Sequence[Attribute]) -> str:
-        is_hidden = any(attribute.name.lower() == "rowid" for attribute in attributes)
-        if not (table.is_view or is_hidden or table.name in without_rowid):
-            return "t.rowid"
-        return f"ROW_NUMBER() OVER (ORDER BY {', '.join(f'quote(t.{_quote(x.name)})' for x in attributes)})"
-
-    return Inventory(
-        assemble(source, wanted, columns_by_table(columns), keys, _quote, row_identity).relations, unread
-    )
+    return replace(assemble(source, wanted, columns_by_table(columns), keys), unread=unread)

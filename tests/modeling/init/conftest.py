@@ -1,11 +1,11 @@
-import sqlite3
 from collections import Counter
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
 
 from mediator import Mediator
 from mediator.modeling.init import init
+from tests.support.databases import sqlite_file
 
 
 class Project:
@@ -16,9 +16,7 @@ class Project:
         self._monkeypatch, self._stack = monkeypatch, stack
 
     def sqlite(self, name, script):
-        with closing(sqlite3.connect(path := self.home / f"{name}.sqlite")) as connection:
-            connection.executescript(f"PRAGMA synchronous = off; {script}")
-        return path
+        return sqlite_file(self.home / f"{name}.sqlite", script)
 
     def files(self, name, files):
         for file, text in files.items():

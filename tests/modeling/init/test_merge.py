@@ -103,6 +103,16 @@ def test_identifiers_that_no_counter_makes_are_evidence_enough(project):
     assert project.count("?p a:Patient.id ?id ; b:Patient.ward ?ward") == 15
 
 
+def test_a_table_keyed_by_the_identifiers_of_another_refers_to_it(project):
+    ids = [(f"{random.Random(n).getrandbits(128):032x}",) for n in range(20)]
+    both(
+        project,
+        table("patient (id TEXT PRIMARY KEY)", ids),
+        table("cover (patient_id TEXT PRIMARY KEY)", ids),
+    )
+    assert project.count("?c b:Cover.patient ?p FILTER (?c != ?p)") == 20
+
+
 def test_the_global_ontology_has_the_links_that_both_sources_have(project):
     def visits(start):
         rows = [(start + n, n + 1, f"2024-03-{n + 10}", n % 3) for n in range(9)]

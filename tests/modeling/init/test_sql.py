@@ -1,12 +1,10 @@
 from collections import Counter
-from contextlib import ExitStack
 from datetime import date
 
-import duckdb
 import pytest
 
-from benchmarks.quality.bootstrap import wide_script
-from tests.support.servers import run, scratch_database
+from benchmarks.quality.wide import wide_script
+from tests.support.databases import databases
 
 SCHOOL = """
 CREATE TABLE teachers (id INTEGER PRIMARY KEY, "Full Name" VARCHAR(40), manager_id INTEGER, hired DATE);
@@ -32,21 +30,8 @@ COMMENTS = {
 
 
 @pytest.fixture
-def database(request, project):
-    """Makes a database of a kind from a script, and returns its URL or path."""
-
-    def make(kind, script):
-        if kind == "sqlite":
-            return project.sqlite("db", script)
-        if kind == "duckdb":
-            with duckdb.connect(path := project.home / "db.duckdb") as connection:
-                connection.execute(script)
-            return path
-        url = stack.enter_context(scratch_database(request.getfixturevalue("urls")[kind]))
-        run(url, *["SET sql_mode = 'ANSI_QUOTES'"] * (kind == "mysql"), *script.split(";"))
-        return url
-
-    with ExitStack() as stack:
+def database(urls, project):
+    with databases(urls, project.home) as make:
         yield make
 
 
