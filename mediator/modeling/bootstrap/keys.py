@@ -58,23 +58,24 @@ async def _holds(reader: Reader, relation: Relation, key: Key) -> bool:
 
 async def settle_key(
     reader: Reader, relation: Relation, configured: Sequence[Sequence[str]], titles: Collection[Words]
-) -> None:
-    """`titles` are those of the source's relations."""
+) -> list[str]:
+    """`titles` are those of the source's relations. Returns doubts about the `configured` keys."""
     declared, relation.key = relation.key, ()
     relation.unique = [declared if set(x) == set(declared) else x for x in _constrained(reader, relation)]
-    if relation.kind == "array":
-        return
-    candidates = [declared] * bool(declared) + _named(relation, configured) + relation.unique
+    named = _named(relation, configured)
+    candidates = [declared] * bool(declared) + named + relation.unique
     if relation.kind != "relationship":
         candidates += _apparent(relation, titles)
-    for key in [] if relation.overlaps or relation.broader else candidates:
+    for key in [] if relation.overlaps or relation.broader or relation.kind == "array" else candidates:
         if await _holds(reader, relation, key):
             adopt_key(reader, relation, key)
-            return
+            return []
     if relation.kind in ("label", "relationship"):
         relation.key = (relation.attributes[0],)
-    else:  # which fails if nothing tells rows apart
+    elif relation.kind != "array":  # this fails if nothing tells the rows apart
         await reader.sample(relation, [Attribute(ROW.name, ROW.name)], 0)
+    failed = (", ".join(attribute.name for attribute in key) for key in named if not relation.broader)
+    return [f"{relation.name}: some rows lack or share ({x}), which `keys` names" for x in failed]
 
 
 def adopt_key(reader: Reader, relation: Relation, key: Key) -> None:

@@ -65,7 +65,10 @@ class Request:
                 name == x or fnmatchcase(name, x) for x in patterns for name in map(str.casefold, names)
             )
 
-        return fits(own(self.state.include) or ["*"]) and not fits(own(self.state.exclude))
+        # The folder that is written may lie within one that is read.
+        return fits(own(self.state.include) or ["*"]) and not fits(
+            [*own(self.state.exclude), f"*{ALIGNMENT}"]
+        )
 
 
 def _listed(items: Iterable[str | os.PathLike[str]]) -> list[str]:
@@ -128,7 +131,10 @@ def read_request(arguments: Sequence[str | os.PathLike[str]], folder: Path, opti
         raise ConfigError(f"name at least one source, since {folder} has none from an earlier run")
     for place in request.places:
         if (source := edited.get(place.config.name)) and (keys := source.table().get("keys")):
-            place.keys = SOURCE_SETTINGS["keys"](keys)
+            generated = project.generated_keys(place.config.name)
+            place.keys = {
+                x: own for x, own in SOURCE_SETTINGS["keys"](keys).items() if own != generated.get(x)
+            }
         if state.direct and (place.config.kind not in _SQL or len(request.places) > 1 or state.ontology):
             raise ConfigError("the Direct Mapping is for one SQL database, with no ontology of your own")
     state.sources = {place.config.name: place.written for place in request.places}

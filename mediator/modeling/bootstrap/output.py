@@ -26,7 +26,8 @@ def write_project(
     state, vocabulary = request.state, context.vocabulary
     prefixes = {name: vocabulary.namespace(name) for name in state.sources}
     files, ontologies, sources = {}, [ONTOLOGY], []
-    for name, url in state.sources.items():
+    for place in request.places:
+        name = place.config.name
         relations = [relation for relation in context.relations if relation.source == name]
         ontologies.append(f"{name}.ontology.ttl")
         files[ontologies[-1]] = ontology_text(name, relations, vocabulary, prefixes)
@@ -39,7 +40,7 @@ def write_project(
                 mappings.append(f"{name}.{suffix}.ttl")
                 about = f"How the source '{name}' gives the terms of {terms}."
                 files[mappings[-1]] = mapping_text(about, name, own, state.base, prefixes)
-        sources.append(source_settings(name, url, mappings, relations, context.transforms.found))
+        sources.append(source_settings(place, mappings, relations, context.transforms.found))
     files[ONTOLOGY] = GlobalOntology(context).text(prefixes)
     # The graph holds the ontologies' own triples too, which the direct graph does not.
     files[CONFIG] = config_text([] if state.direct else [*ontologies, *state.ontology], sources)

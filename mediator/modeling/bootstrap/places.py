@@ -13,6 +13,7 @@ from mediator.config.document import Setting
 from mediator.config.load import SOURCE_SETTINGS
 from mediator.errors import ConfigError
 from mediator.modeling.bootstrap.turtle import STANDARD
+from mediator.sources.inventory import Relation
 
 _NAMED = re.compile(r"([A-Za-z][A-Za-z0-9_-]*)=(.+)", re.DOTALL)
 _RESERVED = ("ontology", "rdf", "sssom", "semapv", "dcterms", *STANDARD)
@@ -34,7 +35,11 @@ class Place:
     secrets: dict[str, str] = field(default_factory=dict, repr=False)
     """By the variables that stand for them there, and that the environment lacks."""
     keys: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
-    """Those that the configuration has by now."""
+    """Those that the user has added to the configuration, by table."""
+
+    def keys_of(self, relation: Relation) -> Sequence[Sequence[str]]:
+        names = (relation.logical.name, relation.name, relation.title) if relation.kind != "array" else ()
+        return next((self.keys[name] for name in names if name in self.keys), ())
 
 
 def configured(name: str, url: Setting) -> SourceConfig:

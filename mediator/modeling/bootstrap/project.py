@@ -73,6 +73,10 @@ class Project:
                 f"{path} is damaged; restore it, or delete it and give the sources again"
             ) from None
 
+    def generated_keys(self, source: str) -> dict[str, tuple[tuple[str, ...], ...]]:
+        own = tomllib.loads(read_text(self._originals / CONFIG))["sources"].get(source, {})
+        return {table: tuple(map(tuple, keys)) for table, keys in own.get("keys", {}).items()}
+
     def _with_edits(self, name: str, generated: str) -> tuple[str, list[str]]:
         self._check_is_ours(name)
         if not (path := self.folder / name).exists():

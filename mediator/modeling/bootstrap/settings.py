@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from mediator.config import KeyTransform
+from mediator.modeling.bootstrap.places import Place
 from mediator.sources.inventory import Attribute, Relation
 
 
@@ -19,20 +20,19 @@ def _key(*names: str) -> str:
 
 
 def source_settings(
-    name: str,
-    url: str,
+    place: Place,
     mappings: Sequence[str],
     relations: Iterable[Relation],
     transforms: Mapping[Attribute, KeyTransform],
 ) -> Iterator[str]:
-    yield f"[sources.{_key(name)}]"
-    yield f"url = {_value(url)}"
+    yield f"[sources.{_key(place.config.name)}]"
+    yield f"url = {_value(place.written)}"
     if mappings:
         yield f"mappings = {_value(mappings)}"
     for relation in relations:
         if relation.logical.iterator or not (table := relation.logical.name):
             continue
-        if relation.is_keyed_by_data:
+        if relation.is_keyed_by_data and not place.keys_of(relation):
             yield f"{_key('keys', table)} = {_value([[x.reference for x in relation.key]])}"
         for attribute in (x for x in relation.attributes if x in transforms):
             parts = ", ".join(f"{k} = {_value(v)}" for k, v in asdict(transforms[attribute]).items() if v)

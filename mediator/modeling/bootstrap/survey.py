@@ -66,7 +66,7 @@ async def surveyed(
 async def _inventory(
     reader: Reader, request: Request, place: Place, progress: Callable[[str], None]
 ) -> Inventory:
-    source, sample, keys = place.config.name, request.state.sample, place.keys
+    source, sample = place.config.name, request.state.sample
     adapter = reader.runtime.sources[source]
     inventory = await adapter.inventory(partial(request.is_wanted, source), sample * _FOR_NAMES)
     for relation in inventory.relations if place.config.kind in ("mongodb", "neo4j") else ():
@@ -85,7 +85,7 @@ async def _inventory(
             if cells := [attribute for attribute in relation.attributes if attribute.stated]:
                 inventory.doubts += await type_cells(reader, relation, cells)
             if not request.state.direct:
-                await settle_key(reader, relation, keys.get(relation.logical.name or "", ()), titles)
+                inventory.doubts += await settle_key(reader, relation, place.keys_of(relation), titles)
             if relation.kind != "array" or _is_linkable(relation):
                 kept[relation] = None
         except (MappingError, SourceError, DataError) as error:

@@ -32,7 +32,7 @@ def test_edits_and_a_changed_schema_both_arrive(project):
     project.edit(
         "mediator.toml",
         '.r2rml.ttl"]\n',
-        '.r2rml.ttl"]\nkeys.sale = [["id", "till"]]\n\n[server]\ntimeout = 5\n',
+        '.r2rml.ttl"]\nkeys = { sale = [["id", "till"]] }\n\n[server]\ntimeout = 5\n',
     )
     project.sqlite(
         "db", "ALTER TABLE users ADD city TEXT DEFAULT 'Lima'; CREATE TABLE user (id INTEGER PRIMARY KEY)"
@@ -75,6 +75,18 @@ def test_a_row_that_the_user_adds_is_used_or_reported(project):
     (warning,) = project.init().warnings
     assert "did you mean 'https://example.org/db#Sale.till'?" in warning
     assert project.count("?s db:Sale.user ?u ; db:Sale.hasUser ?u") == 2
+
+
+def test_a_key_that_does_not_hold_is_reported(project):
+    project.init(project.sqlite("db", SHOP))
+    project.edit("mediator.toml", '.r2rml.ttl"]\n', '.r2rml.ttl"]\nkeys.sale = [["id"]]\n')
+    assert project.init().warnings == ["source 'db': sale: some rows lack or share (id), which `keys` names"]
+
+
+def test_the_folder_may_lie_within_its_source(project):
+    (project.home / "wards.csv").write_text("id\n1\n")
+    project.init(project.home)
+    assert [relation.name for relation in project.init().relations] == ["wards.csv"]
 
 
 def test_a_source_that_the_user_deletes_stays_away(project):
