@@ -98,5 +98,5 @@ class Interpreter:
     def _written(self, linked: Linked, hints: Classification) -> Iterator[Option]:
         for candidate in self._ranker.rank(linked, hints):
             with suppress(UnfitError):
-                query = construct(once_each(candidate.form, linked), self.index)
+                query = construct(once_each(candidate.form, linked, self.index), self.index)
                 yield Option(candidate, query, Leftovers(candidate.form, linked, self.index))

@@ -69,6 +69,8 @@ class Relation:
     """Whether a subject may have several objects. A foreign key has not."""
     optional: bool = field(default=True, compare=False)
     """Whether a subject may have none."""
+    on: tuple[Attribute, Attribute] | None = field(default=None, compare=False)
+    """If set, this is no property: it holds where the subject's and the object's attributes are equal."""
 
 
 Item: TypeAlias = Class | Attribute | Relation

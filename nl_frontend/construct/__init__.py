@@ -30,7 +30,7 @@ def construct(form: Form, index: Index) -> str:
     return "\n".join([*spelling.prologue(), *lines]) + "\n"
 
 
-def once_each(form: Form, linked: Linked) -> Form:
+def once_each(form: Form, linked: Linked, index: Index) -> Form:
     """`Which drugs ...` asks for things, which a join must not repeat. `The names of ...` asks for rows."""
     if not isinstance(form, Select) or form.distinct or form.groups or form.having:
         return form
@@ -49,6 +49,8 @@ def once_each(form: Form, linked: Linked) -> Form:
         return form
     if node.cls.anonymous or node in form.outputs:
         return replace(form, distinct=True)
+    if all(isinstance(x, Field) and x.attribute in index.vague for x in form.outputs):
+        return replace(form, outputs=(node,), distinct=True)
     return replace(form, groups=(node, *fields)) if form.edges else form
 
 

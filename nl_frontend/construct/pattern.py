@@ -52,7 +52,14 @@ class Pattern:
                     start = spelling.term(literal(node.cls.prefix))
                     self.filters.append(f"STRSTARTS(STR({self.nodes[node]}), {start})")
         for edge in select.edges:
-            self.said[edge.subject].append(f"{spelling.name(edge.relation.iri)} {self.nodes[edge.object]}")
+            if on := edge.relation.on:
+                shared = spelling.variable(on[1].labels[0], _label(edge.object))
+                for node, attribute in zip((edge.subject, edge.object), on, strict=True):
+                    self.said[node].append(f"{spelling.name(attribute.iri)} {shared}")
+            else:
+                self.said[edge.subject].append(
+                    f"{spelling.name(edge.relation.iri)} {self.nodes[edge.object]}"
+                )
         self.fields: dict[Field, str] = {}
         self._required: set[Field] = set()
         self._certain: set[Expression] = set()

@@ -6,6 +6,7 @@ from functools import cache
 from mediator.text.english import stem
 from nl_frontend.form import Among, Combination, Comparison, Exists, Form, Missing, Select, parts
 from nl_frontend.index import Index
+from nl_frontend.link import covered
 from nl_frontend.links import Linked, Value
 from nl_frontend.schema import Attribute, Class, Item, Relation
 from nl_frontend.words import folded, word_lists
@@ -41,10 +42,10 @@ class Leftovers:
                 self.used[value.start : value.end] = [1.0] * (value.end - value.start)
 
     def dropped(self) -> list[int]:
-        """Constants, negations and commands that the form has no place for. Such a form is never run."""
+        """Constants, names, negations and commands that the form leaves out. Such a form is never run."""
         labelled = {place for x in self.linked.links if x.score > 0.9 for place in range(x.start, x.end)}
         negated = any(map(_negates, self.parts))
-        return [
+        return self._ignored() + [
             place
             for place, token in enumerate(self.linked.tokens)
             if not self.used[place]
@@ -54,6 +55,28 @@ class Leftovers:
                 or (token.role == "not" and not negated)
                 or (place == 0 and token.text.lower() in word_lists()["not_queries"])
             )
+        ]
+
+    def _ignored(self) -> list[int]:
+        """Stored values, and names from classes that the form does not reach, which it makes no use of."""
+        tokens, links = self.linked.tokens, self.linked.links
+        reached = covered([x for x in links if getattr(x.item, "owner", x.item) in self.items], 0.5)
+        named = covered([x for x in links if not isinstance(x.item, Relation)], 0.9) - reached
+        # Beside an attribute that is used, a name is part of a longer one: `population density`.
+        attributes = covered(
+            [x for x in links if isinstance(x.item, Attribute) and x.item in self.items], 0.5
+        )
+        named -= {place + step for place in attributes for step in (-1, 1)}
+        stored = covered([x for x in self.linked.values if x.terms], 0.9) - covered(links, 0.5)
+        stored -= {
+            place + 1 for place, token in enumerate(tokens) if token.kind == "number" or token.role == "each"
+        }
+        return [
+            place
+            for place in sorted(named | stored)
+            if not self.used[place]
+            and tokens[place].kind == "word"
+            and stem(tokens[place].text) not in harmless()
         ]
 
     def unknown(self) -> Iterator[int]:

@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mediator import Mediator
 from mediator.config import Config
@@ -12,8 +12,9 @@ from mediator.execute.outline import Outline, PropertyOutline
 from mediator.extensions import Graph
 from mediator.terms.term import BLANK, IRI, Term, iri
 from mediator.terms.vocabulary import HEX_BINARY, RDF_TYPE
+from nl_frontend.index.joins import with_joins
 from nl_frontend.index.labels import Labels, local_name
-from nl_frontend.index.reading import Column, read_columns, with_cardinality
+from nl_frontend.index.reading import Column, members_per_name, read_columns, with_cardinality
 from nl_frontend.index.structure import Structure
 from nl_frontend.languages import Languages
 from nl_frontend.links import Value
@@ -22,6 +23,7 @@ from nl_frontend.words import folded
 
 LONGEST_VALUE = 120
 _MOST_TRANSLATED = 300
+_MANY_NAMES = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,8 @@ class Index:
     """The owner's label for each IRI, by language."""
     outages: tuple[SourceError, ...] = ()
     """Why some values are missing."""
+    vague: frozenset[Attribute] = frozenset()
+    """Names that many members share, such as job titles."""
 
 
 def build_index(mediator: Mediator, languages: Languages | None = None) -> Index:
@@ -55,7 +59,15 @@ async def read_index(graph: Graph, languages: Languages) -> Index:
         if (each.subject, each.iri) not in related and each.kinds.isdisjoint((BLANK, HEX_BINARY))
     ]
     columns = await read_columns(graph, outline, attributes, unindexed)
-    return await asyncio.to_thread(_assemble, outline, properties, columns, languages)
+    index = await asyncio.to_thread(_assemble, outline, properties, columns, languages)
+    names = [(x, len(values)) for x, values in index.stored.items() if x.naming and values]
+    sharing = {name: await members_per_name(graph, name, count) for name, count in names}
+    identifying = {name for name in sharing if sharing[name] == 1}
+    schema = await asyncio.to_thread(with_joins, index.schema, index.stored, identifying)
+    kept = set(schema.attributes)
+    stored = {attribute: values for attribute, values in index.stored.items() if attribute in kept}
+    vague = frozenset(name for name, count in names if count > _MANY_NAMES and sharing[name] > 1.5)
+    return replace(index, schema=schema, stored=stored, vague=vague)
 
 
 def named_properties(config: Config, setting: str, outline: Outline) -> set[str]:

@@ -1,5 +1,6 @@
 """Reads the distinct values of attributes, within caps."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,9 +10,9 @@ from mediator.errors import MediatorError, SourceError
 from mediator.execute.outline import Outline, PropertyOutline
 from mediator.extensions import Graph
 from mediator.sparql.writer import write_term
-from mediator.terms.term import IRI, Term, literal
+from mediator.terms.term import Term, literal
 from nl_frontend.index.kinds import kind_of
-from nl_frontend.schema import FEW_VALUES
+from nl_frontend.schema import FEW_VALUES, Attribute
 
 MOST_VALUES = 50_000
 """Of one attribute."""
@@ -68,6 +69,19 @@ async def with_cardinality(graph: Graph, each: PropertyOutline) -> PropertyOutli
     return replace(each, many=bool(counts["repeats"] or not counts["n"]))
 
 
+async def members_per_name(graph: Graph, name: Attribute, names: int) -> float:
+    """`names` is how many different values it has. Unknown counts as two."""
+    if name.unique:
+        return 1
+    typed = "" if name.owner.witness else f"?x a <{name.owner.iri}> ."
+    rows = f"SELECT ?x {{ {typed} ?x <{name.iri}> [] }} LIMIT {names * 3}"
+    try:
+        (counted,) = await graph.aquery(f"SELECT (COUNT(*) AS ?n) {{ {rows} }}", timeout=_SECONDS)
+    except MediatorError:
+        return 2
+    return float(counted["n"] / names)
+
+
 async def _read(graph: Graph, pattern: str, cap: int) -> Column:
     try:
         terms = await _terms(graph, f"SELECT DISTINCT ?value {{ {pattern} }} LIMIT {cap + 1}")
@@ -88,4 +102,4 @@ async def _sample(graph: Graph, pattern: str, rows: int) -> Column:
 
 async def _terms(graph: Graph, query: str) -> list[Term]:
     result = await graph.aquery(query, timeout=_SECONDS)
-    return [term for (term,) in result.terms() if term and (term.is_literal or term.kind == IRI)]
+    return await asyncio.to_thread(lambda: [term for (term,) in result.terms() if term and not term.is_blank])

@@ -53,7 +53,8 @@ class Structure:
             if each.object and (each.object, Role(each.iri, True), each.subject) not in seen:
                 seen.update((each.subject, role, each.object) for role in each.implies)
                 subject, object = self.classes[each.subject], self.classes[each.object]
-                yield Relation(subject, each.iri, object, self._labels_of(each), each.many, each.optional)
+                labels = tuple(dict.fromkeys(map(_without_key, self._labels_of(each))))
+                yield Relation(subject, each.iri, object, labels, each.many, each.optional)
 
     def attributes(self, columns: Mapping[PropertyOutline, Column]) -> dict[Attribute, Column]:
         own: dict[str, dict[Attribute, Column]] = defaultdict(dict)
@@ -92,6 +93,12 @@ class Structure:
             case [(kind, (start, ""))] if kind == IRI and not identified:
                 labels = tuple(words["identifier"])
                 yield Attribute(cls, start, labels, "number", IRI, unique=True, optional=False, prefix=start)
+
+
+def _without_key(label: str) -> str:
+    """A relation that is named after its column, `customer id`, leads to a customer."""
+    start, _, last = label.rpartition(" ")
+    return start if start and last in word_lists()["identifier"] else label
 
 
 def _naming(cls: Class, attributes: list[Attribute]) -> list[Attribute]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mediator.text.english import STOP_WORDS, stem
+from mediator.text.lexicon import everyday
 from nl_frontend.languages import Token
 from nl_frontend.link.senses import SYNONYM, Sense, Stock, Word, paraphrases, stems_of
 from nl_frontend.links import Link, Match
@@ -15,6 +16,8 @@ _MOST_AT_A_WORD = 24
 _MOST_SKIPPED = 2
 """Words such as `of the`, between two of a label's."""
 _LONGEST_COMPOUND = 4
+_ABBREVIATED = 4.3
+"""On Zipf's scale. A rarer word of a label, such as `exp`, may be the start of a longer one."""
 
 
 class _Label(NamedTuple):
@@ -30,7 +33,8 @@ class ItemMatcher:
         self._by_stem: dict[str, list[_Label]] = defaultdict(list)
         self._by_compound: dict[str, list[_Label]] = defaultdict(list)
         self.labels = [text for item in schema.items for text in (*item.labels, *taught.get(item.iri, ()))]
-        self._stock = Stock(word for text in self.labels for word in words_of(text))
+        words = {word for text in self.labels for word in words_of(text)}
+        self._stock = Stock(words, (word for word in words if everyday(word) < _ABBREVIATED))
         for item in schema.items:
             for text in (*item.labels, *taught.get(item.iri, ())):
                 label = _label(item, words_of(text))

@@ -75,6 +75,7 @@ class Stock:
     def __init__(self, words: Iterable[str], abbreviations: Iterable[str] = ()) -> None:
         self._abbreviations = set(abbreviations)
         self._stems: set[str] = set()
+        self._everyday: set[str] = set()
         self._by_initial: dict[str, list[str]] = defaultdict(list)
         self._by_start: dict[str, set[str]] = defaultdict(set)
         for word in sorted(set(words)):
@@ -82,14 +83,17 @@ class Stock:
             if len(word) > 2 and word.isalpha():
                 self._by_initial[word[0]].append(word)
                 self._by_start[root[:4]].add(root)
+                if everyday(word):
+                    self._everyday.add(root)
 
     def senses(self, word: Word, token: Token) -> dict[str, Sense]:
         found = dict.fromkeys((x[0] for x in paraphrases([word]) if len(x) == 1), SYNONYM)
         if word.stem not in self._stems and token.kind in ("word", "quoted") and word.text.isalpha():
             found |= dict.fromkeys(self._related(word.stem), _RELATED)
             found |= dict.fromkeys(self._respellings(word.text), _MISSPELT)
-        starts = (word.text[:size] for size in range(3, len(word.text) - 1))
-        found |= {stem(start): _RELATED for start in starts if start in self._abbreviations}
+        if word.stem not in self._stems and token.kind in ("word", "quoted"):
+            starts = (word.text[:size] for size in range(3, len(word.text) - 1))
+            found |= {stem(start): _RELATED for start in starts if start in self._abbreviations}
         found |= {stem(sense): _TRANSLATION for sense in token.senses}
         found[word.stem] = SAME
         return {root: sense for root, sense in found.items() if root in self._stems}
@@ -98,6 +102,8 @@ class Stock:
         """As `director` is to `directed`, and `Asian` to `Asia`."""
         for other in sorted(self._by_start.get(root[:4], ())) if len(root) > 3 else ():
             shared = len(commonprefix([root, other]))  # noqa: RUF071 (words, not paths)
+            if len(other) > len(root) and other not in self._everyday:  # `open` is not `OpenGL`
+                continue
             shorter, longer = sorted((len(root), len(other)))
             if (shared == shorter and longer - shared <= shared // 2 + 1) or shared >= max(6, longer - 2):
                 yield other

@@ -79,6 +79,14 @@ def test_things_of_no_class_are_named_after_their_table(tmp_path):
     assert cls.witness == EX + "name"
 
 
+def test_mapped_things_meet_those_that_rdf_gives_a_class(tmp_path):
+    (tmp_path / "data.ttl").write_text(f"{PREFIXES} <{EX}team/1> a :Team ; :coach <{EX}staff/1> .")
+    script = f"{STAFF} INSERT INTO staff VALUES (1, 'Ada', NULL, 1);"
+    maps = [triples_map("staff", "staff/{id}", "Worker", team="team/{boss}")]
+    outline = outline_of(write_graph(tmp_path, script, maps, "", '[sources.teams]\nurl = "data.ttl"'))
+    assert listed(outline) == {("Worker", "team", "Team"), ("Team", "coach", "Worker")}
+
+
 def test_rdf_is_sampled(tmp_path):
     data = ":ada a :Author ; :wrote :notes, :letters ; :born 1815 . :notes a :Book . :letters a :Book ."
     (tmp_path / "data.ttl").write_text(PREFIXES + data)

@@ -5,9 +5,12 @@ import pytest
 
 from mediator import Mediator
 from mediator.errors import ConfigError
+from nl_frontend.construct import construct
+from nl_frontend.form import Aggregate, Comparison, Edge, Field, Node, Select
 from nl_frontend.index import build_index, reading
 from nl_frontend.link import Linker
 from nl_frontend.link.lookup import with_lookups
+from nl_frontend.links import Value
 from tests.support.asking import attribute, index_of, triples_map, write_graph
 
 SCRIPT = """
@@ -84,6 +87,23 @@ def test_a_misspelt_exclusion_is_an_error(config):
         index_of(path)
     with Mediator(path) as mediator:
         assert any(x.level == "error" and "plates" in x.message for x in mediator.check())
+
+
+def test_names_join_classes_that_no_mapping_relates(tmp_path):
+    script = """CREATE TABLE land (name TEXT PRIMARY KEY); CREATE TABLE peak (name TEXT PRIMARY KEY, land TEXT);
+    INSERT INTO land VALUES ('Kenya'), ('Nepal'), ('Peru'), ('Malta');
+    INSERT INTO peak VALUES ('Batian', 'Kenya'), ('Lhotse', 'Nepal'), ('Makalu', 'Nepal'), ('Misti', 'Peru');"""
+    maps = [
+        triples_map("land", "land/{name}", "Land", landName="name"),
+        triples_map("peak", "peak/{name}", "Peak", peakName="name", land="land"),
+    ]
+    with Mediator(write_graph(tmp_path, script, maps)) as mediator:
+        index = build_index(mediator)
+        (relation,) = index.schema.relations
+        peak, land = Node(relation.subject), Node(relation.object)
+        nepal = Comparison(Field(land, attribute(index, "land name")), "=", Value(0, 0, "text", "nepal"))
+        form = Select((Aggregate("count", peak),), (peak, land), (Edge(peak, relation, land),), (nepal,))
+        assert list(mediator.query(construct(form, index))) == [{"count": 2}]
 
 
 def test_past_the_cap_only_indexed_columns_are_searched(config, monkeypatch):
