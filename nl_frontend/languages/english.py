@@ -29,7 +29,7 @@ class English:
             if tags.issuperset(needs.split()):
                 words = sense.split()
                 last = words.index("of", 1) - 1 if "of" in words[1:] else len(words) - 1
-                at = 0 if "VERB" in tags else last
+                at = last if tags & {"NOUN", "ADJECTIVE"} else 0
                 words[at] = _changed(words[at], inflection)
                 return " ".join(words)
         return sense

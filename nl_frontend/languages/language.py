@@ -12,6 +12,7 @@ from typing import Any
 import regex
 
 from mediator.text.english import STOP_WORDS
+from nl_frontend.languages.concepts import with_concepts
 from nl_frontend.languages.english import English
 from nl_frontend.languages.lexicon import Entry, read_dictionary
 from nl_frontend.languages.lookup import Lookup
@@ -134,4 +135,4 @@ class Language:
             return rewrite(self._numerals.read(tokens), self._rules[use])
         lookup = Lookup(self.morphology, english(), vocabulary, capital_nouns=self.script.capital_nouns)
         tokens = list(lookup.words(self._numerals.read(lookup.names(tokens))))
-        return rewrite(lookup.concepts(tokens), self._rules[use])
+        return rewrite(with_concepts(tokens, vocabulary), self._rules[use])

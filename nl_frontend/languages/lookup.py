@@ -2,26 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, product
 
 import regex
 
 from nl_frontend.languages.english import English
 from nl_frontend.languages.lexicon import MAX_PHRASE
 from nl_frontend.languages.morphology import Analysis, Morphology
-from nl_frontend.languages.patterns import Groups, Pattern
 from nl_frontend.languages.scan import spelling, word_token
 from nl_frontend.languages.tokens import Token, extent
-from nl_frontend.languages.vocabulary import Vocabulary, stems
+from nl_frontend.languages.vocabulary import Vocabulary
 
 _LONGEST_NAME = 10
 _MOST_SENSES = 12
-_MOST_COMBINATIONS = 400
 _RARER = 0.6
 """How much better than a word's first sense another must fit the schema."""
+_DERIVED = frozenset({"AGENT", "ACTION"})
 _CAPITALISED = frozenset({"NOUN", "MEASURE", "NAME"})
-_CONTENT = "NOUN/ADJECTIVE/INFINITIVE/MEASURE/MODIFIER/WORD.!NAME.!CONCEPT.!NEGATIVE"
-_CONCEPTS = [Pattern(f"({_CONTENT})" + f" OF? ({_CONTENT})" * more) for more in (2, 1)]
 
 
 class Lookup:
@@ -57,27 +53,6 @@ class Lookup:
                 yield from self._unlisted(tokens[at])
             at = end
 
-    def concepts(self, tokens: Sequence[Token]) -> Sequence[Token]:
-        """Chooses the senses of neighbours together where they make one label: "date of birth"."""
-        for pattern in _CONCEPTS:
-            tokens = pattern.substitute(tokens, self._concept)
-        return tokens
-
-    def _concept(self, groups: Groups) -> list[Token] | None:
-        words = [group[0] for group in groups[1:]]
-        head = words[-1] if "MODIFIER" in words[0].tags else words[0]
-        for senses in islice(product(*((word.text, *word.senses) for word in words)), _MOST_COMBINATIONS):
-            label = self._vocabulary.label(" ".join(senses))
-            if label and len(words) < len(groups[0]) and label == " ".join(senses):
-                label = " ".join(senses[::-1])  # "name of farmer" is not "name farmer", whatever a label says
-            if label and sum(len(stems(sense)) or 9 for sense in senses) == len(stems(label)):
-                if "MEASURE" in words[0].tags and label.endswith("number"):
-                    continue  # the number of orders is not the order number
-                inflects = len(words) < len(groups[0]) or label.endswith((head.text, *head.senses))
-                tags = {"NOUN", "CONCEPT"} | (head.tags & {"PLURAL"} if inflects else set())
-                return [Token(label, "word", *extent(groups[0]), tags=frozenset(tags))]
-        return None
-
     def _analyses(self, tokens: Sequence[Token]) -> list[Analysis]:
         if any(token.kind not in ("word", "number") or "NAME" in token.tags for token in tokens):
             return []
@@ -108,7 +83,7 @@ class Lookup:
         senses: dict[str, Analysis] = {}
         for analysis in analyses:
             for sense in analysis.entry.senses:
-                senses.setdefault(sense, analysis)
+                senses.setdefault(self._english.inflected(sense, analysis.tags & _DERIVED), analysis)
         return senses
 
     def _translated(self, tokens: Sequence[Token], analyses: list[Analysis], *, first: bool) -> Token:
@@ -125,7 +100,7 @@ class Lookup:
         chosen = senses[best]
         others = tuple(sense for sense in senses if sense != best)[:_MOST_SENSES]
         start, end, typed = extent(tokens)
-        tags = chosen.tags | {chosen.entry.word.replace(" ", "_"), spelling(typed).replace(" ", "_")}
+        tags = chosen.tags - _DERIVED | {chosen.entry.word.replace(" ", "_"), spelling(typed).replace(" ", "_")}
         return Token(best, "word", start, end, typed, senses=others, tags=tags | {"KNOWN"} if known else tags)
 
     def _unlisted(self, token: Token) -> Sequence[Token]:
@@ -138,12 +113,17 @@ class Lookup:
         if "-" in token.typed and not any(map(str.isdigit, token.typed)):
             pieces = regex.finditer("[^-]+", token.typed)
             parts = list(self.words([word_token(piece[0], token.start + piece.start()) for piece in pieces]))
+            for at, part in enumerate(parts[:-1]):
+                if "WORD" in part.tags and (analyses := self._morphology.modifier(spelling(part.typed))):
+                    parts[at] = self._translated([part], analyses, first=True)
         else:
             *modifiers, head = self._morphology.parts(spelling(token.typed)) or [""]
             analyses = [*map(self._morphology.modifier, modifiers), self._morphology.analyses([head])]
             parts = [self._translated([token], each, first=True) for each in analyses if each]
         if all("WORD" in part.tags for part in parts):
-            return [token]
+            is_name = "CAPITAL" in token.tags and token.start > 0 and not self._capital_nouns
+            cognate = None if is_name else self._vocabulary.cognate(token.text)
+            return [replace(token, text=cognate or token.text)]
         return [
             *(replace(part, tags=part.tags - {"PLURAL"} | {"MODIFIER"}) for part in parts[:-1]),
             parts[-1],

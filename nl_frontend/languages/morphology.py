@@ -25,6 +25,8 @@ class Form:
     tags: str = ""
     changes: Mapping[str, str] = field(default_factory=dict)
     """Letters of the stem that the form may have changed, with what they were."""
+    becomes: str = ""
+    """The part of speech that the form is, if it is another."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,9 @@ class Morphology:
             for stem, form, tags, cost in self._stems(first):
                 for entry, listed_tags, _ in self._listed.get(" ".join((stem, *others)), ()):
                     if entry.tag == "ANY" or form.of in listed_tags or (rest and form.of == "ADJECTIVE"):
-                        kind = {form.of} if entry.tag == "ANY" else listed_tags
+                        kind = (
+                            {form.becomes or form.of} if entry.tag == "ANY" or form.becomes else listed_tags
+                        )
                         found.append(Analysis(entry, tags | kind, cost))
         return sorted(found, key=lambda analysis: analysis.cost)
 
@@ -109,7 +113,8 @@ class Morphology:
         joints = self._compounds.joints if self._compounds else ()
         cuts = (joint.partition(">") for joint in joints)
         stems = (part.removesuffix(joint) + lost for joint, _, lost in cuts if part.endswith(joint))
-        return [each for stem in stems for each in self._listed.get(stem, ()) if "FUNCTION" not in each.tags]
+        found = (each for stem in stems for each in self.analyses([stem]))
+        return [x for x in found if "FUNCTION" not in x.tags and (not x.cost or "ACTION" in x.tags)]
 
     def _is_head(self, part: str) -> list[Analysis]:
         return [analysis for analysis in self.analyses([part]) if "FUNCTION" not in analysis.tags]

@@ -15,7 +15,7 @@ Groups: TypeAlias = list[Sequence[Token]]
 """The tokens of a whole match, then those of each pair of round brackets."""
 
 _OPEN, _CLOSE, _BETWEEN = "\x02", "\x03", "\x01"
-_PART = re.compile(r"\{!|[\[\](){}|?*+^$]|[^\s\[\](){}|?*+^$]+")
+_PART = re.compile(r"\{!(?=\s)|[\[\](){}|?*+^$]|[^\s\[\](){}|?*+^$]+")
 _SYNTAX = {"[": "(?:", "]": ")", "{": "(?=", "{!": "(?!", "}": ")"} | {sign: sign for sign in "()|?*+^$"}
 _OUTPUT = re.compile(r"(?:\$(?P<group>\d)|(?P<word>.+?))(?P<changes>(?:[+-][A-Z_]+)*)")
 

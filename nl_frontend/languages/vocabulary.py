@@ -1,11 +1,21 @@
 """What a schema calls things, which settles the sense of a foreign word."""
 
 from collections.abc import Container, Iterable
+from functools import cached_property
+
+import regex
+from rapidfuzz.distance import OSA
 
 from mediator.text.english import STOP_WORDS, stem
 
 _SHARED_START = 5
 """The letters from which "deliver" is taken to go with "delivery"."""
+_LONGEST_ENDING = 6
+_ALIKE = str.maketrans("cqzy", "kkki")
+
+
+def _sound(word: str) -> str:
+    return regex.sub(r"(.)\1+", r"\1", word.lower().replace("ph", "f").translate(_ALIKE))
 
 
 def stems(english: str) -> frozenset[str]:
@@ -34,6 +44,22 @@ class Vocabulary:
     def names(self, english: str) -> bool:
         """Whether labels use each of the words."""
         return bool(found := stems(english)) and found <= self._stems
+
+    def cognate(self, word: str) -> str | None:
+        """The word of a label that a loan word sounds like: "delegate" for "Delegierte"."""
+        sound = _sound(word)
+        near = [
+            (OSA.distance(root, sound[: len(root)]), len(sound) - len(root), english)
+            for root, english in self._sounds.items()
+            if root[0] == sound[:1] and 0 <= len(sound) - len(root) <= _LONGEST_ENDING
+        ]
+        distance, rest, english = min(near, default=(9, 0, ""))
+        return english if distance <= (len(sound) - rest) // 7 else None
+
+    @cached_property
+    def _sounds(self) -> dict[str, str]:
+        words = sorted({word for label in self._labels.values() for word in label.split() if word.isalpha()})
+        return {root: word for word in reversed(words) if len(root := _sound(stem(word))) >= _SHARED_START}
 
     def fit(self, english: str) -> float:
         """From 0 to 3: how much of a label or value the words are."""
