@@ -68,9 +68,14 @@ class Setting:
         return [Setting(self.file, self.document, self.keys, value) for value in values]
 
     def variable(self, name: str) -> str:
-        if name not in os.environ:
-            self.fail(f"the environment variable {name} is not set")
-        return os.environ[name]
+        if name in os.environ:
+            return os.environ[name]
+        if (path := os.environ.get(f"{name}_FILE")) is None:
+            self.fail(f"the environment variable {name} is not set, nor is {name}_FILE")
+        try:
+            return Path(path).read_text(encoding="utf-8-sig").rstrip("\n")
+        except (OSError, UnicodeError) as error:
+            self.fail(f"{name}_FILE: {path}: {getattr(error, 'strerror', 'not UTF-8 text')}")
 
     def template(self) -> str:
         """The text, with its variables still in it."""

@@ -15,6 +15,7 @@ from mediator.config.model import (
     Config,
     Grant,
     KeyTransform,
+    OidcConfig,
     ServerConfig,
     SourceConfig,
     UserConfig,
@@ -45,10 +46,7 @@ def load_config(path: str | os.PathLike[str]) -> Config:
         root.fail("there is nothing to query; add a table [sources.NAME] with a url")
     if config.server.public and config.users:
         root.table()["server"].table()["public"].fail("opens the server to anyone; remove it or [users]")
-    for user in config.users.values():
-        for name in sorted((user.grant.sources or frozenset()) - config.sources.keys()):
-            entry = root.table()["users"].table()[user.name].table()["sources"]
-            entry.fail(f"there is no source '{name}'{suggest(name, config.sources)}")
+    _check_users(config, root)
     return config
 
 
@@ -195,13 +193,55 @@ def _memory(setting: Setting) -> str:
     return setting.text()
 
 
+def _share(setting: Setting) -> float:
+    if not 0 < setting.of_type(float) <= 1:
+        setting.fail("must be more than 0 and at most 1")
+    return setting.of_type(float)
+
+
+def _server(setting: Setting) -> ServerConfig:
+    server = ServerConfig(**_read(setting, SERVER_SETTINGS))
+    if server.tls_key and not server.tls_certificate:
+        setting.table()["tls_key"].fail("needs tls_certificate")
+    return server
+
+
 def _user(setting: Setting) -> UserConfig:
     if ":" in setting.name:
         setting.fail("Basic authentication allows no colon in a user's name")
     values = _read(setting, USER_SETTINGS)
-    if not (token := values.pop("token", None)):
-        setting.fail("has no token, or an empty one")
-    return UserConfig(setting.name, token, Grant(**values))
+    if not (values.get("token") or values.get("claims")):
+        setting.fail("has no token, or an empty one, and no claims")
+    grant = Grant(**{name: values.pop(name) for name in GRANT_SETTINGS if name in values})
+    return UserConfig(setting.name, grant=grant, **values)
+
+
+def _check_users(config: Config, root: Setting) -> None:
+    if config.oidc and not any(user.claims for user in config.users.values()):
+        root.table()["oidc"].fail('lets nobody in; give a user claims, such as claims = { groups = "staff" }')
+    owners: dict[str, str] = {}
+    for user in config.users.values():
+        settings = root.table()["users"].table()[user.name].table()
+        for name in sorted((user.grant.sources or frozenset()) - config.sources.keys()):
+            settings["sources"].fail(f"there is no source '{name}'{suggest(name, config.sources)}")
+        if user.claims and not config.oidc:
+            settings["claims"].fail("needs a table [oidc] with the provider")
+        if user.token and owners.setdefault(user.token, user.name) != user.name:
+            settings["token"].fail(f"is also the token of {owners[user.token]}")
+
+
+def _oidc(setting: Setting) -> OidcConfig:
+    values = _read(setting, OIDC_SETTINGS)
+    for name in ("issuer", "audience"):
+        if not values.get(name):
+            setting.fail(f"has no {name}")
+    return OidcConfig(**values)
+
+
+def _protected_url(setting: Setting) -> str:
+    if not urls.is_protected(setting.text()):
+        setting.fail("expected an https:// URL")
+    return setting.text()
 
 
 def _set_of(read: Callable[[Setting], str]) -> Callable[[Setting], frozenset[str]]:
@@ -246,13 +286,30 @@ SERVER_SETTINGS: Readers = {
     "max_request_bytes": Setting.count,
     "max_running": Setting.count,
     "max_waiting": lambda setting: setting.count(0),
+    "user_share": _share,
+    "drain": _seconds,
+    "audit": lambda setting: setting.file.absolute().parent / setting.text(),
+    "log_requests": lambda setting: setting.of_type(bool),
+    "tls_certificate": _file,
+    "tls_key": _file,
+}
+OIDC_SETTINGS: Readers = {
+    "issuer": _protected_url,
+    "audience": Setting.text,
+    "jwks": _protected_url,
+    "name_claim": Setting.text,
 }
 GRANT_SETTINGS: Readers = {
     "sources": _set_of(Setting.text),
     "graphs": _set_of(_graph),
     **dict.fromkeys(("classes", "properties", "hidden_classes", "hidden_properties"), _set_of(_iri)),
 }
-USER_SETTINGS: Readers = {"token": lambda setting: setting.text().strip(), **GRANT_SETTINGS}
+USER_SETTINGS: Readers = {
+    "token": lambda setting: setting.text().strip(),
+    "claims": _by_name(Setting.text),
+    "operator": lambda setting: setting.of_type(bool),
+    **GRANT_SETTINGS,
+}
 ASK_SETTINGS: Readers = {
     "enabled": lambda setting: setting.of_type(bool),
     "ranker": _ranker,
@@ -266,7 +323,8 @@ TOP_SETTINGS: Readers = {
     "ontology": _each(_file),
     "base": _iri,
     "sources": _by_name(_source),
-    "server": lambda setting: ServerConfig(**_read(setting, SERVER_SETTINGS)),
+    "server": _server,
     "users": _by_name(_user),
+    "oidc": _oidc,
     "ask": lambda setting: AskConfig(**_read(setting, ASK_SETTINGS)),
 }

@@ -51,6 +51,20 @@ class ServerConfig:
     max_request_bytes: int = 16_000_000
     max_running: int = 64
     max_waiting: int = 1024
+    user_share: float = 0.5
+    drain: float = 10
+    audit: Path | None = None
+    log_requests: bool = False
+    tls_certificate: Path | None = None
+    tls_key: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class OidcConfig:
+    issuer: str
+    audience: str
+    jwks: str | None = None
+    name_claim: str = "sub"
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,8 +104,10 @@ EVERYTHING = Grant()
 @dataclass(frozen=True, slots=True)
 class UserConfig:
     name: str
-    token: str = field(repr=False)
+    token: str = field(default="", repr=False)
     grant: Grant = EVERYTHING
+    claims: dict[str, str] = field(default_factory=dict)
+    operator: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,4 +118,5 @@ class Config:
     sources: dict[str, SourceConfig] = field(default_factory=dict)
     server: ServerConfig = ServerConfig()
     users: dict[str, UserConfig] = field(default_factory=dict)
+    oidc: OidcConfig | None = None
     ask: AskConfig = field(default_factory=AskConfig)

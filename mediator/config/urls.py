@@ -1,7 +1,9 @@
 """Connection URLs, whose passwords may hold any character and must never be shown."""
 
+import ipaddress
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote, unquote_plus, unquote_to_bytes
 
@@ -76,3 +78,22 @@ def redact(text: str, url: str) -> str:
         edge = r"(?<!\w){}(?!\w)" if len(secret) < 4 else "{}"
         text = re.sub(edge.format(re.escape(secret)), "***", text)
     return text
+
+
+@lru_cache(64)
+def is_loopback(host: str) -> bool:
+    """Whether a Host header's value, with or without a port, can only mean this machine."""
+    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+    try:
+        return name.lower() in ("localhost", "localhost.") or ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return False
+
+
+def is_protected(url: str) -> bool:
+    """Whether nobody on a network could change what the URL gives."""
+    if (parts := split(url)) is None or not parts.has_valid_hosts:
+        return False
+    return parts.scheme == "https" or (
+        parts.scheme == "http" and is_loopback(parts.location.partition("/")[0])
+    )

@@ -11,6 +11,7 @@ from mediator.execute.answer import Answer
 from mediator.execute.construct import Constructor
 from mediator.execute.describe import TRIPLE, with_blank_nodes
 from mediator.execute.explain import Calls, steps_of
+from mediator.execute.journal import Entry, begin
 from mediator.execute.prepare import Prepared, Preparer
 from mediator.execute.run import Reads, Run
 from mediator.execute.steps import Step, as_text, result_step
@@ -37,24 +38,23 @@ class Engine(Workspace):
         dataset: Dataset | None = None,
         base: str | None = None,
         listed: bool = False,
-        reads: Reads | None = None,
     ) -> Answer:
         """`dataset` replaces the query's own. The time limit also covers reading the answer.
 
         With `listed`, a short batch of solutions may hold `Texts` in place of arrays.
-        `reads` is told of each source that is asked, and of its rows.
         """
-        reads = Reads() if reads is None else reads
-        deadline = self._deadline(timeout)
+        deadline, entry = self._deadline(timeout), begin(text)
 
         async def ask(preparer: Preparer) -> Answer:
             if self._forwarder and (forwarded := await self._forwarder.read(text, dataset, base)):
-                return forwarded.answer(reads)
+                return forwarded.answer(entry.reads)
             prepared, arguments = await preparer.text(text, dataset, base, deadline)
-            run = Run(arguments, deadline, reads, listed=listed and prepared.query.form in ("SELECT", "ASK"))
+            run = Run(
+                arguments, deadline, entry.reads, listed=listed and prepared.query.form in ("SELECT", "ASK")
+            )
             return _answer(prepared, run, preparer)
 
-        return await self._start(ask, deadline)
+        return await self._start(ask, deadline, entry)
 
     async def materialize(self) -> Answer:
         """Every quad, with the graph unbound for the default one."""
@@ -67,7 +67,7 @@ class Engine(Workspace):
                 "CONSTRUCT", (*_GRAPH_COLUMNS, "g"), program.solutions(Run(Arguments(), None, Reads()))
             )
 
-        return await self._start(ask, None)
+        return await self._start(ask, None, Entry(""))
 
     async def explain(self, text: str, **options: Any) -> str:
         """`steps` as text."""
@@ -85,29 +85,31 @@ class Engine(Workspace):
         if self._forwarder and (forwarded := await self._forwarder.read(text, dataset, base)):
             answer = await self.run(text, timeout=timeout, dataset=dataset, base=base) if analyze else None
             return await forwarded.steps(answer)
-        deadline = self._deadline(timeout)
+        deadline, entry = self._deadline(timeout), begin(text)
         attempts: list[Prepared] = []
         calls: Calls = {}
 
         async def ask(preparer: Preparer) -> Answer:
             prepared, arguments = await preparer.text(text, dataset, base, deadline)
             attempts.append(prepared)
-            return _answer(prepared, Run(arguments, deadline, Reads(), calls), preparer)
+            return _answer(prepared, Run(arguments, deadline, entry.reads, calls), preparer)
 
         clock, total = asyncio.get_running_loop().time, []
-        async with aclosing((await self._start(ask, deadline)).batches) as batches:
+        async with aclosing((await self._start(ask, deadline, entry)).batches) as batches:
             if analyze:
                 start = clock()
                 rows = sum([batch.rows async for batch in batches])
                 total = [result_step(rows, clock() - start)]
         return await asyncio.to_thread(steps_of, attempts[-1].program, calls if analyze else None) + total
 
-    async def _start(self, ask: Ask, deadline: float | None) -> Answer:
+    async def _start(self, ask: Ask, deadline: float | None, entry: Entry) -> Answer:
         preparer = await self.current()
         form, variables, batches, prefixes = await ask(preparer)
-        return Answer(form, variables, self._read(batches, preparer, ask, deadline), prefixes)
+        return Answer(form, variables, self._read(batches, preparer, ask, deadline, entry), prefixes)
 
-    async def _read(self, batches: Batches, preparer: Preparer, ask: Ask, deadline: float | None) -> Batches:
+    async def _read(
+        self, batches: Batches, preparer: Preparer, ask: Ask, deadline: float | None, entry: Entry
+    ) -> Batches:
         """Asks again where a source finds, before the first row, that the plan rests on outdated facts."""
         retries = _RETRIES
         try:
@@ -125,6 +127,7 @@ class Engine(Workspace):
                     if batch is None:
                         return
                     retries = 0
+                    entry.rows += batch.rows
                     yield batch
         finally:
             await batches.aclose()

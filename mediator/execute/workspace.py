@@ -40,7 +40,7 @@ class Workspace:
         self._changeable: list[Source[Any]] = []
         self._reloading = asyncio.Lock()
         self._outdated = False
-        self._absent: dict[str, AbsentSource] = {}
+        self.absent: dict[str, AbsentSource] = {}
         self._watch: asyncio.Task[None] | None = None
         self._forwarder: Forwarder | None = None
 
@@ -57,23 +57,23 @@ class Workspace:
         return loaded
 
     def _take(self, loaded: Loaded) -> None:
-        self._absent, self._outdated = loaded.absent, False
+        self.absent, self._outdated = loaded.absent, False
         self.preparer = self.preparer_for(loaded.graph, ChainMap({**loaded.absent}, self.sources))
-        if self._absent and not self._watch:
+        if self.absent and not self._watch:
             self._watch = asyncio.create_task(self._await_absent())
 
     async def _await_absent(self) -> None:
         """Reads the catalogues again when a server that could not be reached answers."""
-        while self._absent:
+        while self.absent:
             await asyncio.sleep(_RETRY_SECONDS)
-            causes = await asyncio.gather(*map(self.unreachable, self._absent))
+            causes = await asyncio.gather(*map(self.unreachable, self.absent))
             if all(causes):
                 continue
             try:
                 async with self._reloading:
                     await self._reload()
             except MediatorError as error:  # its mappings don't fit, and the other sources go on
-                for source in self._absent.values():
+                for source in self.absent.values():
                     source.cause = SourceError(source.config.name, str(error))
                 await asyncio.sleep(_RETRY_SECONDS * 10)
         self._watch = None
@@ -86,7 +86,7 @@ class Workspace:
     async def current(self) -> Preparer:
         """Reads the catalogues again where the data decides them and has changed."""
         for source in self._changeable:
-            if source.config.name not in self._absent and await source.outdated():
+            if source.config.name not in self.absent and await source.outdated():
                 self._outdated = True
         if self._outdated:
             async with self._reloading:
@@ -146,4 +146,4 @@ class Workspace:
         """For each source, None if it can be queried, or else why not."""
         names = list(self.config.sources)
         causes = dict(zip(names, await asyncio.gather(*map(self.unreachable, names)), strict=True))
-        return causes | {name: causes[name] or str(source.cause) for name, source in self._absent.items()}
+        return causes | {name: causes[name] or str(source.cause) for name, source in self.absent.items()}

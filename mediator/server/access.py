@@ -2,13 +2,15 @@
 
 import base64
 import hashlib
-import ipaddress
-from functools import lru_cache
+from contextlib import suppress
+from typing import Any
 
 from aiohttp import web
 
 from mediator.config import Config
+from mediator.config.urls import is_loopback
 from mediator.server.failures import RequestError
+from mediator.server.visit import User
 
 _CHALLENGES = (
     ("WWW-Authenticate", 'Basic realm="mediator", charset="UTF-8"'),
@@ -21,9 +23,17 @@ class Access:
         self._public = config.server.public
         self._origins = frozenset(config.server.cors_origins)
         self._local_only = not (self._public or config.users)
+        self._anyone = None if config.users else User("", operator=not self._public)
         # Digests are looked up, so the time taken says nothing about a token.
-        self._tokens = {_digest(user.token) for user in config.users.values()}
-        self._logins = {_digest(f"{user.name}:{user.token}") for user in config.users.values()}
+        own = {User(x.name, x.grant, x.operator): x.token for x in config.users.values() if x.token}
+        self._tokens = {_digest(token): user for user, token in own.items()}
+        self._logins = {_digest(f"{user.name}:{token}"): user for user, token in own.items()}
+        self._claimed = [user for user in config.users.values() if user.claims]
+        self._oidc = config.oidc
+        if config.oidc:
+            from mediator.server.oidc import Provider
+
+            self._provider = Provider(config.oidc)
 
     def check_caller(self, request: web.BaseRequest) -> None:
         """Keep other sites' pages out, be it by a request from afar or by a name that they point at us."""
@@ -45,24 +55,32 @@ class Access:
                 403, "pages of this web origin are refused; list it in cors_origins under [server]"
             )
 
-    def knows_user(self, request: web.BaseRequest) -> bool:
-        if not self._tokens:
-            return True
+    async def user(self, request: web.BaseRequest) -> User:
+        if self._anyone:
+            return self._anyone
         scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
+        user = None
         if scheme.lower() == "bearer":
-            return _digest(credentials.strip()) in self._tokens
-        try:
-            return (
-                scheme.lower() == "basic" and _digest(base64.b64decode(credentials).decode()) in self._logins
-            )
-        except ValueError:
-            return False
-
-    def check_user(self, request: web.BaseRequest) -> None:
-        if not self.knows_user(request):
+            user = self._tokens.get(_digest(token := credentials.strip())) or await self._vouched(token)
+        elif scheme.lower() == "basic":
+            with suppress(ValueError):
+                user = self._logins.get(_digest(base64.b64decode(credentials).decode()))
+        if user is None:
             cause = "send a token from [users], as Bearer or as the password of Basic with the user's name"
-            # Offered Basic, a browser would put its own prompt over the page's.
-            raise RequestError(401, cause, _CHALLENGES["X-Requested-With" in request.headers :])
+            raise RequestError(
+                401, cause + ", or a current one of the provider" * bool(self._oidc), _CHALLENGES
+            )
+        return user
+
+    async def _vouched(self, token: str) -> User | None:
+        """The first of [users] whose claims the provider's token has."""
+        if not self._oidc or (claims := await self._provider.claims(token)) is None:
+            return None
+        for user in self._claimed:
+            if all(_has_claim(claims, name, wanted) for name, wanted in user.claims.items()):
+                person = claims.get(self._oidc.name_claim) or claims["sub"]
+                return User(f"{user.name}:{person}", user.grant, user.operator)
+        raise RequestError(403, "the token is valid, but it has the claims of no user under [users]")
 
     def add_cors_headers(self, request: web.BaseRequest, response: web.StreamResponse) -> None:
         origin = request.headers.get("Origin")
@@ -82,15 +100,14 @@ class Access:
             headers["Access-Control-Max-Age"] = "600"
 
 
+def _has_claim(claims: dict[str, Any], name: str, wanted: str) -> bool:
+    """A name may have dots itself, as a URL does, or lead through objects, as `realm_access.roles` does."""
+    found: Any = claims
+    for step in [name] if name in claims else name.split("."):
+        found = found.get(step) if isinstance(found, dict) else None
+    values = found.split() if name in ("scope", "scp") and isinstance(found, str) else found
+    return wanted in values if isinstance(values, list) else wanted == values
+
+
 def _digest(secret: str) -> bytes:
     return hashlib.sha256(secret.encode(errors="surrogateescape")).digest()
-
-
-@lru_cache(64)
-def is_loopback(host: str) -> bool:
-    """Whether a Host header's value, with or without a port, can only mean this machine."""
-    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-    try:
-        return name.lower() in ("localhost", "localhost.") or ipaddress.ip_address(name).is_loopback
-    except ValueError:
-        return False

@@ -14,6 +14,7 @@ from aiohttp import web
 from mediator.results.layout import Chunk, Writer
 from mediator.server.compression import Gzip, gzip_for
 from mediator.server.failures import log_failure
+from mediator.server.visit import visiting
 from mediator.terms.columns import MOST_ON_THE_LOOP, TermBatch
 
 AddHeaders = Callable[[web.BaseRequest, web.StreamResponse], None]
@@ -90,9 +91,11 @@ async def _stream(
                 written += batch.rows
             tail = writer.tail(written)
             await response.write_eof(await gzip.last(tail) if gzip else tail)
-    except Exception as error:
-        if not isinstance(error, ConnectionError):
+    except BaseException as error:
+        if isinstance(error, Exception) and not isinstance(error, ConnectionError):
             log_failure("transfer aborted", error)
+        if visit := visiting.get():
+            visit.aborted = True
         if transport := request.transport:
             # Over HTTP/1.0, as proxies often speak it, an orderly close would pass for the result's end.
             with suppress(OSError, AttributeError):
@@ -100,3 +103,5 @@ async def _stream(
                     socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE
                 )
             transport.abort()
+        if not isinstance(error, Exception):
+            raise

@@ -1,155 +1,112 @@
-"""The routes."""
+"""Takes each request to its route, under the configuration that is in force when it arrives."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
-from time import monotonic
-from typing import NamedTuple
+from contextlib import suppress
+from functools import partial
 
 from aiohttp import web
-from multidict import MultiMapping
 
-from mediator.config import Config
-from mediator.errors import suggest
-from mediator.execute.engine import Engine
-from mediator.execute.steps import as_text
-from mediator.extensions import extensions
-from mediator.results.formats import writer_for
-from mediator.server import protocol
-from mediator.server.access import Access
-from mediator.server.admission import Admission
+from mediator.config.model import EVERYTHING
+from mediator.errors import OverloadedError, suggest
+from mediator.execute.journal import Entry, journal
 from mediator.server.compression import compress
-from mediator.server.delivery import deliver, whole, whole_json
-from mediator.server.description import describe_service
+from mediator.server.delivery import whole_json
+from mediator.server.edition import Edition
 from mediator.server.failures import RequestError, error_response
-from mediator.server.negotiation import negotiate
+from mediator.server.logs import log
+from mediator.server.operating import Operator
 from mediator.server.page import page_routes
-from mediator.server.routes import Guide
-from mediator.server.service import Service
+from mediator.server.site import Site
+from mediator.server.visit import Visit, visiting
 
-_TEXT = "text/plain; charset=utf-8"
-_HEADERS = {
-    "Server": "sparql-mediator",
-    "Vary": "Accept, Accept-Encoding, Origin",
-    "X-Content-Type-Options": "nosniff",
-}
+_READING, _ASKING = ("GET", "HEAD"), ("GET", "HEAD", "POST")
+_REQUEST_ID = re.compile(r"[\w.:-]{1,100}", re.ASCII)
 
-
-class Route(NamedTuple):
-    respond: Callable[[web.BaseRequest], Awaitable[web.StreamResponse]]
-    methods: tuple[str, ...] = ("GET", "HEAD", "POST")
-    needs_user: bool = True
+Serve = Callable[[web.BaseRequest, Edition, Visit], Awaitable[web.StreamResponse]]
 
 
 class Endpoint:
     """Handles requests without aiohttp's router and middlewares, which a key look-up would notice."""
 
-    def __init__(self, config: Config, engine: Engine) -> None:
-        self._config = config
-        self._engine = engine
-        self._access = Access(config)
-        self._admission = Admission(config.server)
-        self._probe: asyncio.Task[dict[str, str | None]] | None = None
-        self.service = Service(engine, self._admission, self._add_headers)
-        self.routes = {
-            **{f"/{name}": Route(load()(self.service)) for name, load in extensions("routes").items()},
-            **{path: Route(respond) for path, respond in Guide(self.service).routes.items()},
-            "/sparql": Route(self._sparql),
-            "/explain": Route(self._explain),
-            "/health": Route(self._health, ("GET", "HEAD"), needs_user=False),
-            **{path: Route(respond, ("GET", "HEAD"), False) for path, respond in page_routes().items()},
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._page = page_routes()
+        self._operator = Operator(site.peers).routes
+        self._routes: dict[str, tuple[Serve, tuple[str, ...]]] = {
+            **dict.fromkeys(site.edition.desks[EVERYTHING].routes, (self._for_user, _ASKING)),
+            **dict.fromkeys(self._page, (self._for_anyone, _READING)),
+            **{path: (self._for_operator, methods) for path, (_, methods) in self._operator.items()},
+            "/health": (self._health, _READING),
         }
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        response: web.StreamResponse
+        edition, path = self._site.edition, request.path
+        visit = Visit(path if path in self._routes else "other")
+        visiting.set(visit)
+        journal.set(partial(_record, visit, edition))
+        edition.visits[visit.id] = visit
+        outcome = "hung up"
         try:
-            self._access.check_caller(request)
-            route = self.routes.get(request.path)
-            if route and request.method in route.methods:
-                if route.needs_user:
-                    self._access.check_user(request)
-                response = await route.respond(request)
-            else:
-                response = self._unrouted(request, route)
+            response = await self._respond(request, edition, visit)
+            if not response.prepared:
+                await compress(request, response)
+                edition.add_headers(request, response)
+            outcome = str(response.status)
+            return response
+        finally:
+            del edition.visits[visit.id]
+            outcome = "cancelled" if visit.cancelled else "aborted" if visit.aborted else outcome
+            self._site.metrics.count(visit, outcome)
+            if edition.audit or edition.config.server.log_requests:
+                _report(request, edition, visit, outcome)
+
+    async def _respond(self, request: web.BaseRequest, edition: Edition, visit: Visit) -> web.StreamResponse:
+        try:
+            edition.access.check_caller(request)
+            serve, methods = self._routes.get(visit.route, (None, ()))
+            if serve and request.method in methods:
+                return await serve(request, edition, visit)
+            return self._unrouted(request, methods)
         except Exception as error:
-            response = error_response(error)
-        if not response.prepared:
-            await compress(request, response)
-            self._add_headers(request, response)
-        return response
+            return error_response(error)
+        except asyncio.CancelledError:
+            is_connected = request.transport and not request.transport.is_closing()
+            if not (visit.cancelled and is_connected and visit.task and not visit.task.uncancel()):
+                raise
+            return error_response(RequestError(409, "an operator cancelled the query"))
 
-    def _add_headers(self, request: web.BaseRequest, response: web.StreamResponse) -> None:
-        response.headers.extend(_HEADERS)
-        response.headers.setdefault("Cache-Control", "no-store")
-        self._access.add_cors_headers(request, response)
-
-    def _unrouted(self, request: web.BaseRequest, route: Route | None) -> web.Response:
-        if route is None:
+    def _unrouted(self, request: web.BaseRequest, methods: tuple[str, ...]) -> web.Response:
+        if not methods:
             raise RequestError(
-                404, "no such route" + (suggest(request.path[:40], self.routes) or "; try /sparql")
+                404, "no such route" + (suggest(request.path[:40], self._routes) or "; try /sparql")
             )
-        allowed = (("Allow", ", ".join([*route.methods, "OPTIONS"])),)
+        allowed = (("Allow", ", ".join([*methods, "OPTIONS"])),)
         if request.method != "OPTIONS":
             raise RequestError(405, f"{request.path} takes {allowed[0][1]}; queries go to /sparql", allowed)
         return web.Response(status=204, headers=allowed)
 
-    async def _parameters(self, request: web.BaseRequest) -> MultiMapping[str]:
-        if request.method == "POST":
-            return await protocol.posted_parameters(request, self._config.server.max_request_bytes)
-        return protocol.url_parameters(request)
+    async def _for_anyone(self, request: web.BaseRequest, *_: object) -> web.StreamResponse:
+        return await self._page[request.path](request)
 
-    async def _sparql(self, request: web.BaseRequest) -> web.StreamResponse:
-        parameters = await self._parameters(request)
-        if "query" not in parameters and "update" not in parameters and request.method != "POST":
-            return describe_service(request, self._config)
-        text = protocol.query_text(parameters)
-        seconds = await self._admission.enter(protocol.time_limit(parameters, self._config.server))
-        try:
-            deadline = seconds and monotonic() + seconds
-            answer = await self._engine.run(
-                text,
-                timeout=seconds,
-                dataset=protocol.dataset(parameters),
-                base=self._base(request),
-                listed=True,
-            )
-            try:
-                format, content_type = negotiate(protocol.accept(request), answer.form)
-                writer = writer_for(format, answer.form, answer.variables, answer.prefixes)
-                return await deliver(
-                    request, answer.batches, writer, content_type, deadline, self._add_headers
-                )
-            finally:
-                await answer.batches.aclose()
-        finally:
-            self._admission.leave()
+    async def _for_user(self, request: web.BaseRequest, edition: Edition, visit: Visit) -> web.StreamResponse:
+        visit.user = await edition.access.user(request)
+        return await edition.desks[visit.user.grant].routes[visit.route](request)
 
-    def _base(self, request: web.BaseRequest) -> str:
-        return self._config.base or protocol.endpoint_url(request)
+    async def _for_operator(
+        self, request: web.BaseRequest, edition: Edition, visit: Visit
+    ) -> web.StreamResponse:
+        visit.user = await edition.access.user(request)
+        if not (visit.user.operator or (visit.route == "/metrics" and edition.config.server.public)):
+            raise RequestError(403, f"{visit.route} needs a user with operator = true")
+        return await self._operator[visit.route][0](request)
 
-    async def _explain(self, request: web.BaseRequest) -> web.Response:
-        parameters = await self._parameters(request)
-        text = protocol.query_text(parameters)
-        analyze = protocol.switch(parameters, "analyze", default=False)
-        seconds = await self._admission.enter(protocol.time_limit(parameters, self._config.server))
-        try:
-            steps = await self._engine.steps(
-                text,
-                analyze=analyze,
-                timeout=seconds,
-                dataset=protocol.dataset(parameters),
-                base=self._base(request),
-            )
-        finally:
-            self._admission.leave()
-        if protocol.accept(request).startswith("application/json"):
-            return whole_json({"steps": steps})
-        return whole(as_text(steps).encode(), _TEXT)
-
-    async def _health(self, request: web.BaseRequest) -> web.Response:
-        if self._probe is None or self._probe.done():  # anyone may ask, so all who ask at once share a probe
-            self._probe = asyncio.create_task(self._engine.health())
-        causes = await asyncio.shield(self._probe)
-        tells_cause = self._access.knows_user(request)
+    async def _health(self, request: web.BaseRequest, edition: Edition, visit: Visit) -> web.Response:
+        with suppress(RequestError, OverloadedError):
+            visit.user = await edition.access.user(request)
+        causes = await edition.health()
+        tells_cause = visit.user is not None and visit.user.grant == EVERYTHING
         sources = {
             name: {"state": "up"}
             if cause is None
@@ -158,3 +115,21 @@ class Endpoint:
         }
         status = "ok" if all(cause is None for cause in causes.values()) else "degraded"
         return whole_json({"status": status, "sources": sources})
+
+
+def _record(visit: Visit, edition: Edition, entry: Entry) -> None:
+    if edition.audit:
+        edition.audit.write("query", visit.summary() | {"query": entry.text})
+    visit.entries.append(entry)
+
+
+def _report(request: web.BaseRequest, edition: Edition, visit: Visit, outcome: str) -> None:
+    fields = visit.summary() | visit.work() | {"outcome": outcome, "address": request.remote}
+    if _REQUEST_ID.fullmatch(given := request.headers.get("X-Request-Id", "")):
+        fields["upstream_request"] = given
+    if edition.config.server.log_requests:
+        log.info("request", extra={"fields": fields})
+    is_order = request.method == "POST" and visit.route in ("/cancel", "/reload")
+    if edition.audit and (visit.entries or is_order or outcome in ("401", "403")):
+        with suppress(OverloadedError):  # it is logged, and the next query is refused
+            edition.audit.write("end", fields)

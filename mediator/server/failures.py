@@ -1,16 +1,15 @@
 """Errors as HTTP statuses, and as log lines that hold nothing from queries or data."""
 
-import logging
 import traceback
 
 from aiohttp import web
 
 from mediator import errors
-
-log = logging.getLogger("mediator")
+from mediator.server.logs import log
+from mediator.server.visit import visiting
 
 _STATUSES = (
-    (errors.ServiceRefusedError, 403),
+    (errors.AccessError, 403),
     (errors.QueryError, 400),
     (errors.SourceError, 502),
     (errors.OverloadedError, 503),
@@ -43,6 +42,13 @@ def error_response(error: Exception) -> web.Response:
         if isinstance(error, errors.MediatorError)
         else "internal error; the server's log has its place"
     )
+    if (
+        status in (500, 502)
+        and (visit := visiting.get())
+        and visit.user
+        and not visit.user.grant.has_whole_sources
+    ):
+        cause = f"{'a source' if status == 502 else 'the query'} failed; a limited user is not told why"
     body = f"{cause}\n".encode(errors="backslashreplace")
     return web.Response(status=status, body=body, content_type="text/plain", charset="utf-8", headers=headers)
 

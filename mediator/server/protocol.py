@@ -163,7 +163,9 @@ def accept(request: web.BaseRequest) -> str:
 
 def endpoint_url(request: web.BaseRequest) -> str:
     """As the client knows it."""
-    return _endpoint_url(request.headers.get("X-Forwarded-Proto"), request.headers.get("Host", ""))
+    return _endpoint_url(
+        request.headers.get("X-Forwarded-Proto") or request.scheme, request.headers.get("Host", "")
+    )
 
 
 @lru_cache(64)

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mediator.config import Config
 from mediator.execute.engine import Engine
@@ -66,6 +66,8 @@ class Schema:
 
 async def read_schema(engine: Engine) -> Schema:
     found, ontology = await outline(engine), (await engine.current()).graph.ontology
+    if not engine.grant.has_whole_sources:  # a table's size counts its hidden rows too
+        found = replace(found, classes={name: replace(x, size=0) for name, x in found.classes.items()})
     sources = {name: x.kind for name, x in engine.config.sources.items() if engine.grant.has_source(name)}
     return await asyncio.to_thread(_schema, engine.config, found, ontology, sources)
 

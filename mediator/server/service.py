@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import aclosing, asynccontextmanager
+from contextvars import Context
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -49,7 +50,7 @@ class Service:
         return await outline(self.engine)
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
-        return self._work.submit(work)
+        return Context().run(self._work.submit, work)  # it is no part of the request that began it
 
     async def close(self) -> None:
         await self._work.cancel()

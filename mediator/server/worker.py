@@ -4,20 +4,24 @@ import asyncio
 import gc
 import signal
 import socket
+import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
 from aiohttp import web
 from aiohttp.http_exceptions import HttpProcessingError, LineTooLong
 
 from mediator.config import Config
-from mediator.execute.engine import Engine
 from mediator.server.endpoint import Endpoint
-from mediator.server.failures import RequestError, error_response, log, log_failure
+from mediator.server.failures import RequestError, error_response, log_failure
+from mediator.server.logs import log
+from mediator.server.peers import Team
+from mediator.server.site import Site
 
 MAX_URL_BYTES = 1 << 17
-_GRACE_SECONDS = 5
+_LAST_SECONDS = 0.5
+"""After draining, for the last bytes of answers to leave."""
 
 
 class _Connection(web.RequestHandler):
@@ -56,32 +60,36 @@ class _Server(web.Server):
 
 
 @asynccontextmanager
-async def serving(config: Config, listener: socket.socket) -> AsyncIterator[None]:
-    """Serve for as long as the block lasts. At its end, running queries get a few seconds to finish."""
-    engine = Engine(config)
-    await engine.open()
-    try:
-        endpoint = Endpoint(config, engine)
-        server = _Server(endpoint.handle, handler_cancellation=True)
-        runner = web.ServerRunner(server, shutdown_timeout=_GRACE_SECONDS)
+async def serving(config: Config, listener: socket.socket, team: Team | None = None) -> AsyncIterator[Site]:
+    """Serve for as long as the block lasts. At its end, running queries get some time to finish."""
+    site = Site(config, listener.getsockname()[0], team)
+    await site.open()
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(site.close)
+        await stack.enter_async_context(site.peers.listening())
+        server = _Server(Endpoint(site).handle, handler_cancellation=True)
+        runner = web.ServerRunner(server, shutdown_timeout=_LAST_SECONDS)
         await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        accepting = web.SockSite(runner, listener, ssl_context=site.tls, backlog=socket.SOMAXCONN)
+        await accepting.start()
         try:
-            await web.SockSite(runner, listener, backlog=socket.SOMAXCONN).start()
-            yield
+            yield site
         finally:
-            await runner.cleanup()
-            await endpoint.service.close()
-    finally:
-        await engine.close()
+            await accepting.stop()
+            server.pre_shutdown()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(site.idle(), site.edition.config.server.drain)
 
 
-async def work(config: Config, listener: socket.socket, ready: Callable[[], None]) -> None:
-    """Serve until SIGTERM or Ctrl-C."""
+async def work(config: Config, listener: socket.socket, ready: Callable[[], None], team: Team | None) -> None:
+    """Serve until SIGTERM or Ctrl-C, and reload at SIGHUP."""
     loop = asyncio.get_running_loop()
     loop.set_exception_handler(_log_stray_error)
-    async with serving(config, listener):
+    async with serving(config, listener, team) as site:
         stop = asyncio.Event()
-        with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task
+        if sys.platform != "win32":  # there, Ctrl-C cancels this task
+            loop.add_signal_handler(signal.SIGHUP, site.reload)
             for number in (signal.SIGINT, signal.SIGTERM):
                 loop.add_signal_handler(number, stop.set)
         gc.collect()

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from mediator.errors import LimitError, SourceError
-from mediator.execute.run import Reads
+from mediator.execute.journal import journal
 from tests.support.engines import ask as ask_engine
 from tests.support.engines import opened
 from tests.support.given import PROLOGUE, Asker, Given, Setting
@@ -41,10 +41,8 @@ async def test_a_source_that_is_down_at_the_start_fails_only_its_queries(tmp_pat
 async def test_a_query_may_read_only_so_many_rows(given, store, listed):
     table = Given(store, "id:int v:int", [(n, n) for n in range(4)], "p/{id}", {"v": "v"}, "id")
     async with given(table, row_limit=3) as ask:
-        reads = Reads()
-        await ask_engine(
-            ask.engine, PROLOGUE + "SELECT * { ?s :v ?v FILTER(?v < 3) }", listed=listed, reads=reads
-        )
-        assert reads == {store: 3}
+        journal.set((entries := []).append)
+        await ask_engine(ask.engine, PROLOGUE + "SELECT * { ?s :v ?v FILTER(?v < 3) }", listed=listed)
+        assert [(x.reads, x.rows) for x in entries] == [({store: 3}, 3)]
         with pytest.raises(LimitError, match=f"more than 3 rows of source '{store}'"):
             await ask_engine(ask.engine, PROLOGUE + "SELECT * { ?s :v ?v }", listed=listed)
