@@ -14,10 +14,10 @@ from mediator.errors import MediatorError
 from mediator.execute.answer import Answer
 from mediator.execute.check import Finding, check
 from mediator.execute.engine import Engine
-from mediator.execute.notices import Notice, notices
 from mediator.execute.outline import Outline, outline
 from mediator.extensions import extensions
 from mediator.loops import Cursor, LoopThread
+from mediator.notices import Notice, notices
 from mediator.results.files import inputs_of, replacing
 from mediator.results.formats import NQUADS, Format, choose_format, write, writer_for
 from mediator.results.result import Result

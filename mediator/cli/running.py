@@ -9,7 +9,7 @@ from mediator.cli.terminal import Progress, show, showing_progress
 from mediator.config import Config
 from mediator.execute.answer import Answer
 from mediator.execute.engine import Engine
-from mediator.execute.notices import notices
+from mediator.notices import notices
 from mediator.results.files import inputs_of, replacing
 from mediator.results.formats import Format, choose_format, write, writer_for
 from mediator.results.layout import Chunk

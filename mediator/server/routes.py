@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from aiohttp import web
 
-from mediator.execute.notices import notices
+from mediator.notices import notices
 from mediator.server import protocol
 from mediator.server.delivery import whole_json
 from mediator.server.description import VOID_PATH, describe_dataset

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 from mediator.config import Config
 from mediator.execute.engine import Engine
-from mediator.execute.notices import local_name
 from mediator.execute.outline import ClassOutline, Outline, PropertyOutline, Wording, outline
 from mediator.mapping.ontology import Ontology
 from mediator.mapping.rdf import RdfFile
+from mediator.notices import local_name
 from mediator.terms.term import BLANK, IRI, Term
 from mediator.terms.vocabulary import OWL, RDF, RDF_TYPE, RDFS, XSD
 from mediator.text.names import pieces

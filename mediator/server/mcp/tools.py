@@ -8,7 +8,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from multidict import MultiDict
 from pydantic import Field
 
-from mediator.execute.notices import notices
+from mediator.notices import notices
 from mediator.server.failures import error_response
 from mediator.server.mcp.rows import MOST_CHARACTERS, first_rows
 from mediator.server.mcp.search import search
