@@ -31,6 +31,9 @@ class Class:
     prefix: str = field(default="", compare=False)
     """How its members' IRIs begin, where that is known."""
 
+    def __hash__(self) -> int:  # a search hashes items all the time, and the generated methods nest
+        return hash(self.iri)
+
 
 @dataclass(frozen=True, slots=True)
 class Attribute:
@@ -56,6 +59,9 @@ class Attribute:
     prefix: str = field(default="", compare=False)
     """If set, this is no property: it is the key that follows this prefix in a member's IRI."""
 
+    def __hash__(self) -> int:
+        return hash((self.owner.iri, self.iri))
+
 
 @dataclass(frozen=True, slots=True)
 class Relation:
@@ -71,6 +77,9 @@ class Relation:
     """Whether a subject may have none."""
     on: tuple[Attribute, Attribute] | None = field(default=None, compare=False)
     """If set, this is no property: it holds where the subject's and the object's attributes are equal."""
+
+    def __hash__(self) -> int:
+        return hash((self.subject.iri, self.iri, self.object.iri))
 
 
 Item: TypeAlias = Class | Attribute | Relation

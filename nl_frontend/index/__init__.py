@@ -41,6 +41,8 @@ class Index:
     """Why some values are missing."""
     vague: frozenset[Attribute] = frozenset()
     """Names that many members share, such as job titles."""
+    partial: bool = False
+    """Whether it is for a user who may see only some of the graph."""
 
 
 def build_index(mediator: Mediator, languages: Languages | None = None) -> Index:
@@ -67,7 +69,7 @@ async def read_index(graph: Graph, languages: Languages) -> Index:
     kept = set(schema.attributes)
     stored = {attribute: values for attribute, values in index.stored.items() if attribute in kept}
     vague = frozenset(name for name, count in names if count > _MANY_NAMES and sharing[name] > 1.5)
-    return replace(index, schema=schema, stored=stored, vague=vague)
+    return replace(index, schema=schema, stored=stored, vague=vague, partial=outline.partial)
 
 
 def named_properties(config: Config, setting: str, outline: Outline) -> set[str]:

@@ -90,9 +90,11 @@ def test_a_misspelt_exclusion_is_an_error(config):
 
 
 def test_names_join_classes_that_no_mapping_relates(tmp_path):
-    script = """CREATE TABLE land (name TEXT PRIMARY KEY); CREATE TABLE peak (name TEXT PRIMARY KEY, land TEXT);
+    script = """CREATE TABLE land (name TEXT PRIMARY KEY);
+    CREATE TABLE peak (name TEXT PRIMARY KEY, land TEXT);
     INSERT INTO land VALUES ('Kenya'), ('Nepal'), ('Peru'), ('Malta');
-    INSERT INTO peak VALUES ('Batian', 'Kenya'), ('Lhotse', 'Nepal'), ('Makalu', 'Nepal'), ('Misti', 'Peru');"""
+    INSERT INTO peak VALUES ('Batian', 'Kenya'), ('Lhotse', 'Nepal'), ('Makalu', 'Nepal'),
+        ('Misti', 'Peru');"""
     maps = [
         triples_map("land", "land/{name}", "Land", landName="name"),
         triples_map("peak", "peak/{name}", "Peak", peakName="name", land="land"),
