@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from nl_frontend.decline.leftovers import Leftovers
 from nl_frontend.decline.signs import Signs, suspects
 from nl_frontend.form import Candidate
+from nl_frontend.link import covered
 
 MODEL = Path(__file__).parent.parent / "models" / "decline.json"
 
@@ -35,13 +36,8 @@ def objection(leftovers: Leftovers, candidate: Candidate) -> Objection | None:
     else:
         return None
     linked = leftovers.linked
-    known = (
-        *(x for x in linked.links if x.score > 0.9),
-        *(x for x in linked.values if x.terms and x.score > 0.9),
-    )
-    unknown = [
-        x for x in lost if linked.tokens[x].kind == "word" and not any(k.start <= x < k.end for k in known)
-    ]
+    known = covered([*linked.links, *(value for value in linked.values if value.terms)], 0.9)
+    unknown = [place for place in lost if linked.tokens[place].kind == "word" and place not in known]
     if unknown:
         return Objection("unknown_words", unknown)
     return Objection("unused_words" if lost else "no_reading", lost)

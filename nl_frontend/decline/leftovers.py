@@ -1,13 +1,13 @@
 """The words of a question that a query graph does not account for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from mediator.text.english import stem
 from nl_frontend.form import Among, Combination, Comparison, Exists, Form, Missing, Select, parts
 from nl_frontend.index import Index
 from nl_frontend.link import covered
-from nl_frontend.links import Linked, Value
+from nl_frontend.links import Link, Linked, Value
 from nl_frontend.schema import Attribute, Class, Item, Relation
 from nl_frontend.words import folded, word_lists
 
@@ -20,6 +20,12 @@ def harmless() -> frozenset[str]:
     return frozenset(map(stem, str(word_lists()["harmless"]).split()))
 
 
+def scores(linked: Linked, found: Sequence[Link | Value]) -> list[float]:
+    """For each token, the best of those that take it in."""
+    places = range(len(linked.tokens))
+    return [max((x.score for x in found if x.start <= place < x.end), default=0) for place in places]
+
+
 class Leftovers:
     def __init__(self, form: Form, linked: Linked, index: Index) -> None:
         self.linked = linked
@@ -27,23 +33,20 @@ class Leftovers:
         self.parts = list(parts(form))
         self.items: set[Item] = {x for x in self.parts if isinstance(x, Class | Attribute | Relation)}
         self.values = [part for part in self.parts if isinstance(part, Value)]
-        self.used = [0.0] * len(linked.tokens)
-        """For each token, how well something in the form is linked to it."""
         texts = {folded(value.text) for value in self.values}
         texts |= {str(part.limit) for part in self.parts if isinstance(part, Select)}
-        for each in (
-            *(link for link in linked.links if link.item in self.items),
-            *(value for value in linked.values if folded(value.text) in texts),
-        ):
-            for place in range(each.start, each.end):
-                self.used[place] = max(self.used[place], each.score)
+        links = [link for link in linked.links if link.item in self.items]
+        self.used = scores(
+            linked, [*links, *(value for value in linked.values if folded(value.text) in texts)]
+        )
+        """For each token, how well something in the form is linked to it."""
         for value in self.values:
             if value.attribute is None:
                 self.used[value.start : value.end] = [1.0] * (value.end - value.start)
 
     def dropped(self) -> list[int]:
         """Constants, names, negations and commands that the form leaves out. Such a form is never run."""
-        labelled = {place for x in self.linked.links if x.score > 0.9 for place in range(x.start, x.end)}
+        labelled = covered(self.linked.links, 0.9)
         negated = any(map(_negates, self.parts))
         return self._ignored() + [
             place
@@ -88,6 +91,7 @@ class Leftovers:
                 if not isinstance(value, Value) or value.kind != "text" or value.attribute or value.quoted:
                     continue
                 held = self._index.stored.get(attribute) if attribute else None
+                held = {} if attribute in self._index.searchable else held  # a look-up would have found it
                 if held is not None and folded(value.text) not in held and attribute not in named:
                     yield from range(value.start, value.end)
 

@@ -11,11 +11,10 @@ from rapidfuzz import fuzz, process
 from mediator.text.english import stem
 from mediator.text.lexicon import everyday
 from nl_frontend.candidates import runtime
-from nl_frontend.decline.leftovers import Leftovers, harmless
+from nl_frontend.decline.leftovers import Leftovers, harmless, scores
 from nl_frontend.form import Aggregate, Candidate, Comparison, Edge, Order
 from nl_frontend.languages.language import english
 from nl_frontend.link import SURE
-from nl_frontend.links import Link, Value
 from nl_frontend.schema import Attribute, Class, Item, Relation
 from nl_frontend.words import word_lists
 
@@ -31,8 +30,8 @@ class Signs:
         self._leftovers, self._candidate = leftovers, candidate
         linked = leftovers.linked
         self._tokens, self._used = linked.tokens, leftovers.used
-        self._labelled = self._scores(linked.links)
-        self._stored = self._scores([value for value in linked.values if value.attribute])
+        self._labelled = scores(linked, linked.links)
+        self._stored = scores(linked, [value for value in linked.values if value.attribute])
         self._places = suspects(leftovers)
         self._bare = [
             place
@@ -49,10 +48,6 @@ class Signs:
         """One for each of the `suspects`."""
         whole = list(self._of_question())
         return [[*self._of_links(x), *self._of_word(x), *self._of_place(x), *whole] for x in self._places]
-
-    def _scores(self, found: Sequence[Link | Value]) -> list[float]:
-        places = range(len(self._tokens))
-        return [max((x.score for x in found if x.start <= place < x.end), default=0) for place in places]
 
     def _of_question(self) -> Iterator[float]:
         parts = self._leftovers.parts

@@ -24,7 +24,7 @@ from nl_frontend.form import Form
 from nl_frontend.interpreter import Interpreter
 from nl_frontend.languages import Languages
 from nl_frontend.link import SURE, covered
-from nl_frontend.links import Linked
+from nl_frontend.links import Link, Linked, Value
 from nl_frontend.schema import Attribute, Class, Item
 from nl_frontend.training.corpus import gold
 from nl_frontend.training.gold import Inexpressible
@@ -113,8 +113,9 @@ def samples(name: str, database: Prepared, records: Sequence[Any]) -> Iterator[S
 
 def _ablated(linked: Linked) -> Iterator[Spoilt]:
     """The data lacks something that the question names."""
-    named = [(x.item, x) for x in linked.links if isinstance(x.item, Class | Attribute)]
-    for item, each in (*named, *((x.attribute, x) for x in linked.values if x.attribute)):
+    named: list[tuple[Item, Link | Value]] = [(x.attribute, x) for x in linked.values if x.attribute]
+    named += ((x.item, x) for x in linked.links if isinstance(x.item, Class | Attribute))
+    for item, each in named:
         if each.score >= SURE and not (isinstance(item, Attribute) and item.naming and each in linked.links):
             span = range(linked.tokens[each.start].start, linked.tokens[each.end - 1].end)
             yield linked.plain.question, span, item
@@ -123,7 +124,7 @@ def _ablated(linked: Linked) -> Iterator[Spoilt]:
 def _extended(linked: Linked, random: Random) -> Iterator[Spoilt]:
     """The question has a further condition, or asks for another attribute."""
     question, tokens = linked.plain.question, linked.tokens
-    places = []
+    places: list[tuple[str, int, int]] = []
     for link in linked.links:
         start, end = tokens[link.start].start, tokens[link.end - 1].end
         if link.score >= SURE and isinstance(link.item, Class):

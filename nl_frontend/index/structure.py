@@ -88,7 +88,9 @@ class Structure:
         if self.parts.get(cls.iri):
             yield Attribute(cls, RDF_TYPE, tuple(words["type"]), "text", IRI, many=True)
         templates = list(self._outline.classes[cls.iri].templates)
-        identified = any(x.unique or x.labels[0].split()[-1] in words["identifier"] for x in attributes)
+        # Excluded properties count, or the key that was kept out would come back.
+        identified = any(x.unique and x.subject == cls.iri and not x.object for x in self._outline.properties)
+        identified |= any(x.labels[0].rpartition(" ")[2] in words["identifier"] for x in attributes)
         match templates:
             case [(kind, (start, ""))] if kind == IRI and not identified:
                 labels = tuple(words["identifier"])

@@ -32,7 +32,7 @@ class Linker:
         endings = word_lists()["identifier"]
         keys = [x for x in index.schema.attributes if x.unique and x.kind == "number"]
         self._keys: dict[Item, Attribute] = {
-            x.owner: x for x in keys[::-1] if x.labels[0].split()[-1] in endings
+            x.owner: x for x in keys[::-1] if x.labels[0].rpartition(" ")[2] in endings
         }
         self.vocabulary = Vocabulary(self._items.labels, self._values)
 

@@ -15,7 +15,8 @@ from mediator.clinic import write_demo
 from mediator.clinic.generator import generate
 from mediator.errors import ConfigError, LimitError
 from nl_frontend import interpreter
-from tests.support.asking import triples_map, write_graph
+from tests.support.asking import EX, triples_map, write_graph
+from tests.support.clinic import loaded_clinic
 from tests.support.people import served
 
 QUESTION = "How many patients are older than 60?"
@@ -207,3 +208,27 @@ with Mediator({str(towns(tmp_path))!r}) as mediator:
 assert not {{"torch", "spacy", "sklearn", "huggingface_hub"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_four_kinds_of_server_answer_as_the_demo_does(urls, tmp_path, mediator):
+    questions = [
+        "How many women over 60 have chest pain?",
+        "How many results are severe?",
+        "What is the average duration of emergency visits?",
+        "Which medications are prescribed to patients older than 70?",
+    ]
+    with loaded_clinic(urls, tmp_path) as clinic, Mediator(clinic.config) as servers:
+        for question in questions:
+            ours, theirs = (sorted(each.ask(question).results.terms()) for each in (servers, mediator))
+            assert ours == theirs
+            assert ours
+
+
+def test_a_limited_user_learns_nothing_of_what_is_hidden(tmp_path):
+    users = f'[users.ann]\ntoken = "a"\n[users.bob]\ntoken = "b"\nhidden_properties = ["{EX}name"]'
+    with served(towns(tmp_path, users)) as client:
+        ann, bob = (
+            get(client, {"Authorization": f"Bearer {x}"}, question="is arusa a town?").text for x in "ab"
+        )
+    assert "Arusha" in ann
+    assert "Arusha" not in bob

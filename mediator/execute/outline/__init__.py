@@ -17,16 +17,15 @@ from mediator.execute.outline.sampling import sampled_facts, untyped_templates
 from mediator.mapping.model import Rule
 from mediator.mapping.ontology import Ontology
 from mediator.terms.term import Term
-from mediator.terms.vocabulary import RDFS
+from mediator.terms.vocabulary import RDFS, SKOS
 
 __all__ = ["ClassOutline", "Outline", "PropertyOutline", "Wording", "outline"]
 
-_SKOS = "http://www.w3.org/2004/02/skos/core#"
 _OBO = "http://www.geneontology.org/formats/oboInOwl#"
 _WORDING = (
-    (_SKOS + "prefLabel", RDFS + "label"),
-    (_SKOS + "altLabel", _SKOS + "hiddenLabel", _OBO + "hasExactSynonym"),
-    (RDFS + "comment", _SKOS + "definition"),
+    (SKOS + "prefLabel", RDFS + "label"),
+    (SKOS + "altLabel", SKOS + "hiddenLabel", _OBO + "hasExactSynonym"),
+    (RDFS + "comment", SKOS + "definition"),
 )
 
 
