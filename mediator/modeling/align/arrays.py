@@ -1,4 +1,4 @@
-"""Work on many pairs, a block at a time, so that no matrix of all pairs is ever held."""
+"""Pairs of entities, and their features, as arrays."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
@@ -14,7 +14,6 @@ Matrix: TypeAlias = Any
 Features: TypeAlias = dict[str, Floats]
 
 _PAIRS_PER_BLOCK = 8192
-_CELLS_PER_BLOCK = 8_000_000
 
 
 class Pairs(NamedTuple):
@@ -44,22 +43,6 @@ def dots(left: Matrix, right: Matrix, pairs: Pairs) -> Floats:
             (ours * theirs).sum(axis=1) if sparse.issparse(left) else np.einsum("ij,ij->i", ours, theirs)
         )
     return products
-
-
-def nearest(left: Matrix, right: Matrix, count: int) -> Pairs:
-    """For each row of `left`, the rows of `right` with the greatest positive dot products."""
-    found = [np.empty((2, 0), np.int64)]
-    columns = right.T.tocsr() if sparse.issparse(right) else right.T
-    count = min(count, right.shape[0])
-    for block in blocks(left.shape[0], _CELLS_PER_BLOCK // (right.shape[0] + 1) + 1):
-        scores = left[block] @ columns
-        scores = scores.toarray() if sparse.issparse(scores) else scores
-        rows = np.arange(len(scores))
-        for _ in range(count):  # for a small count, several times faster than argpartition
-            best = scores.argmax(axis=1)
-            found.append(np.stack([rows + block.start, best])[:, scores[rows, best] > 0])
-            scores[rows, best] = 0
-    return Pairs(*np.hstack(found))
 
 
 def table(rows: Iterable[Mapping[Any, float]], columns: dict[Any, int]) -> Matrix:

@@ -34,8 +34,10 @@ class Catalogue:
         self.label_vectors = encode(self.labels)
 
         self.parents = self.links(lambda entity: entity.parents)
-        self.domains = self.links(lambda entity: entity.domain)
-        self.ranges = self.links(lambda entity: entity.range)
+        self.inverses = self.links(lambda entity: entity.inverses)
+        domains, ranges = self.links(lambda entity: entity.domain), self.links(lambda entity: entity.range)
+        self.domains = _first_stated(domains, self.inverses @ ranges, self.parents @ domains)
+        self.ranges = _first_stated(ranges, self.inverses @ domains, self.parents @ ranges)
         self.above = self.links(lambda entity: (*entity.parents, *entity.restrictions))
         self.ancestors = step = self.above
         """What is above each entity, with less weight for each step."""
@@ -56,3 +58,10 @@ class Catalogue:
         """The direction of the names of each entity's neighbours, or zeros."""
         directions: Floats = unit(links @ self.label_vectors[self.main_labels])
         return directions
+
+
+def _first_stated(links: Matrix, *others: Matrix) -> Matrix:
+    """Each row from the first of the matrices in which it is not empty."""
+    for other in others:
+        links = links + other.sign() * (links.sum(axis=1) == 0)[:, None]
+    return links.tocsr()

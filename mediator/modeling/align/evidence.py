@@ -1,18 +1,16 @@
 """The pairs that are worth a look, and all that is known of each."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mediator.modeling.align.arrays import Features, Indices, Matrix, Pairs, distinct, nearest, unit
+from mediator.modeling.align.arrays import Features, Indices, Matrix, Pairs, distinct, unit
 from mediator.modeling.align.catalogue import Catalogue
-from mediator.modeling.align.model import Correspondence, Entity
+from mediator.modeling.align.model import Correspondence, Entity, Report, quietly
 from mediator.modeling.align.naming import Naming
+from mediator.modeling.align.search import nearest
 from mediator.modeling.align.structure import Structure
 from mediator.modeling.align.values import Values
-
-Report = Callable[[str], object]
-"""Is told what is being done."""
 
 CASES = ("ontologies", "tables", "columns", "columns with values")
 """Each has weights of its own. The entities of a side with hardly any hierarchy are tables and columns."""
@@ -29,7 +27,7 @@ class Evidence:
         left: Sequence[Entity],
         right: Sequence[Entity],
         earlier: Sequence[Correspondence] = (),
-        report: Report = id,
+        report: Report = quietly,
     ) -> None:
         report("reading the names")
         self.catalogue = catalogue = Catalogue(left, right)

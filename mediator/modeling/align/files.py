@@ -9,9 +9,8 @@ from typing import TypeAlias
 from mediator.errors import MediatorError, suggest
 from mediator.mapping.files import extension
 from mediator.modeling.align.cells import cells_text, read_cells
-from mediator.modeling.align.evidence import Report
 from mediator.modeling.align.matcher import match
-from mediator.modeling.align.model import Correspondence, keep_decisions
+from mediator.modeling.align.model import Correspondence, Report, keep_decisions, quietly
 from mediator.modeling.align.ontology import read_entities
 from mediator.modeling.align.sssom import read_sssom, sssom_text
 from mediator.results.files import replacing
@@ -22,7 +21,7 @@ METHODS = ("default", "ontoconnect")
 
 
 def align(
-    left: File, right: File, output: File | None = None, method: str = "default", report: Report = id
+    left: File, right: File, output: File | None = None, method: str = "default", report: Report = quietly
 ) -> list[Correspondence]:
     """Aligns two ontologies. Decisions that a person made in an existing SSSOM `output` are kept."""
     if method not in METHODS:

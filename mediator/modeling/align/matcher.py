@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from mediator.modeling.align.combiner import Belief, shipped_rounds, weigh
-from mediator.modeling.align.evidence import Evidence, Report
-from mediator.modeling.align.model import Correspondence, Entity, keep_decisions
+from mediator.modeling.align.evidence import Evidence
+from mediator.modeling.align.model import Correspondence, Entity, Report, Status, keep_decisions, quietly
 from mediator.modeling.align.reasons import reason
 from mediator.modeling.align.selection import Choice, select
 
@@ -15,7 +15,7 @@ def match(
     left: Sequence[Entity],
     right: Sequence[Entity],
     earlier: Sequence[Correspondence] = (),
-    report: Report = id,
+    report: Report = quietly,
 ) -> list[Correspondence]:
     """A near one-to-one alignment, and proposals. Decisions among `earlier` stand, and count as evidence."""
     belief = _belief(left, right, earlier, report)
@@ -24,7 +24,7 @@ def match(
 
 def candidates(left: Sequence[Entity], right: Sequence[Entity]) -> list[Correspondence]:
     """Each entity's likeliest partners as proposals, with no choice made among them. The best come first."""
-    if not (belief := _belief(left, right, (), id)):
+    if not (belief := _belief(left, right, (), quietly)):
         return []
     return _links(
         belief, [Choice(place, False) for place in np.argsort(-belief.scores, kind="stable").tolist()]
@@ -53,6 +53,7 @@ def _links(belief: Belief, choices: list[Choice]) -> list[Correspondence]:
         if left.iri != right.iri:
             ours, theirs = (catalogue.labels[side[place]] for side in evidence.closest_labels)
             why = reason({name: values[place] for name, values in features.items()}, ours, theirs, objection)
-            confidence, status = float(confidences[place]), "matched" if holds else "proposed"
+            confidence = float(confidences[place])
+            status: Status = "matched" if holds else "proposed"
             links.append(Correspondence(left.iri, right.iri, confidence, why, status, left.name, right.name))
     return links

@@ -1,6 +1,6 @@
 """What is aligned, and what comes of it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
@@ -12,8 +12,15 @@ Kind: TypeAlias = Literal["class", "relation", "attribute"]
 Status: TypeAlias = Literal["matched", "proposed", "accepted", "rejected"]
 """A program matches or, in doubt, proposes. A person accepts or rejects."""
 
+Report: TypeAlias = Callable[[str], object]
+"""Is told what is being done."""
+
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 EXACT_MATCH = SKOS + "exactMatch"
+
+
+def quietly(doing: str) -> None:
+    """The report that tells no one."""
 
 
 @dataclass(frozen=True)
@@ -71,12 +78,16 @@ class Correspondence:
 def keep_decisions(
     found: Iterable[Correspondence], earlier: Sequence[Correspondence]
 ) -> list[Correspondence]:
-    """What was found, overruled by the earlier links that a person decided, and with their notes."""
+    """What was found, overruled by the earlier links that a person decided.
+
+    Notes in further columns are kept too, on a proposal if their link was not found again.
+    """
     decided = [link for link in earlier if link.is_decided]
     settled = {link.pair for link in decided}
-    notes = {link.pair: link.other for link in earlier}
-    return decided + [
-        replace(link, other={**notes.get(link.pair, {}), **link.other})
+    noted = {link.pair: link for link in earlier if link.other and link.pair not in settled}
+    fresh = [
+        replace(link, other={**noted.pop(link.pair, link).other, **link.other})
         for link in found
         if link.pair not in settled
     ]
+    return [*decided, *fresh, *(replace(link, status="proposed") for link in noted.values())]

@@ -1,14 +1,15 @@
 """OntoConnect (Chakraborty et al., SAC 2021), which learns from the left ontology alone."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
 from mediator.errors import MediatorError
-from mediator.modeling.align.arrays import Floats, Matrix, dots, nearest, table, unit
+from mediator.modeling.align.arrays import Floats, Matrix, dots
 from mediator.modeling.align.catalogue import Catalogue
-from mediator.modeling.align.evidence import Report
-from mediator.modeling.align.model import Correspondence, Entity
+from mediator.modeling.align.model import Correspondence, Entity, Report, quietly
+from mediator.modeling.align.search import nearest
 from mediator.modeling.align.words import NUMERALS, normalised
 from mediator.text.encoder import DIMENSIONS, encode
 
@@ -18,14 +19,17 @@ try:
 except ImportError:
     raise MediatorError("the method ontoconnect needs torch: pip install 'sparql-mediator[train]'") from None
 
-THRESHOLD = 0.7
+THRESHOLD = 0.65
 _HIDDEN = 192
-_EPOCHS = 20
+_EPOCHS = 5
+_FEWEST_STEPS = 40
 _BATCH = 64
 _MOST_NEIGHBOURS = 8
 
 
-def connect(left: Sequence[Entity], right: Sequence[Entity], report: Report = id) -> list[Correspondence]:
+def connect(
+    left: Sequence[Entity], right: Sequence[Entity], report: Report = quietly
+) -> list[Correspondence]:
     """Gives each class on the right the best class on the left, if that is good enough and has no better."""
     left, right = ([entity for entity in side if entity.kind == "class"] for side in (left, right))
     if not (left and right):
@@ -51,12 +55,9 @@ def connect(left: Sequence[Entity], right: Sequence[Entity], report: Report = id
 
 
 def _vectors(catalogue: Catalogue) -> Floats:
-    """The mean of the vectors of each name's words, which the encoder builds from their pieces."""
+    """Of the cleaned names. The encoder builds them from pieces of words, so no word is unknown."""
     names = (normalised(catalogue.labels[main]) for main in catalogue.main_labels)
-    words: dict[str, int] = {}
-    bags = table(({NUMERALS.get(word, word): 1.0 for word in name} for name in names), words)
-    vectors: Floats = unit(bags @ encode(list(words)))
-    return vectors
+    return encode([" ".join(NUMERALS.get(word, word) for word in name) for name in names])
 
 
 class _Network(nn.Module):
@@ -100,14 +101,15 @@ def _predictions(catalogue: Catalogue, vectors: Floats, report: Report) -> Float
         torch.manual_seed(0)
         network = _Network(len(kinds))
         optimiser = torch.optim.Adam(network.parameters(), 2e-3)
-        for epoch in range(_EPOCHS):
-            report(f"training, pass {epoch + 1} of {_EPOCHS}")
-            for batch in sources[torch.randperm(len(sources))].split(_BATCH):
+        epochs = max(_EPOCHS, _FEWEST_STEPS // ceil(len(sources) / _BATCH))
+        for epoch in range(epochs):
+            report(f"training, pass {epoch + 1} of {epochs}")
+            for batch in torch.split(sources[torch.randperm(len(sources))], _BATCH):
                 optimiser.zero_grad()
                 (1 - (network(inputs, neighbours[batch]) * wanted[batch]).sum(dim=1)).mean().backward()
                 optimiser.step()
     with torch.no_grad():
-        predicted = torch.cat([network(inputs, batch) for batch in neighbours.split(1024)])
+        predicted = torch.cat([network(inputs, batch) for batch in torch.split(neighbours, 1024)])
     return np.where(has_any.numpy()[:, None], predicted.numpy(), vectors)
 
 

@@ -24,6 +24,8 @@ _SYNONYMS = (
 )
 _PARENTS = (RDFS + "subClassOf", RDFS + "subPropertyOf", SKOS + "broader")
 _EQUIVALENTS = (OWL + "equivalentClass", OWL + "equivalentProperty")
+_DOMAINS = (RDFS + "domain", "http://schema.org/domainIncludes", "https://schema.org/domainIncludes")
+_RANGES = (RDFS + "range", "http://schema.org/rangeIncludes", "https://schema.org/rangeIncludes")
 _SYMMETRIC = {*_EQUIVALENTS, OWL + "disjointWith", OWL + "inverseOf"}
 _FILLERS = ("someValuesFrom", "allValuesFrom", "onClass")
 _OPAQUE = re.compile(r"\d{3}|^\D?\d+$")
@@ -78,7 +80,7 @@ class _Reader:
         ]
 
     def _guess_kind(self, name: str) -> Kind:
-        ranges = self._named(iri(name), RDFS + "range", opening="unionOf")
+        ranges = self._named(iri(name), *_RANGES, opening="unionOf")
         return (
             "relation"
             if any(not each.startswith((XSD, RDF, RDFS + "Literal")) for each in ranges)
@@ -107,8 +109,8 @@ class _Reader:
             restrictions=tuple(
                 filler for node in expressions for filler in self._named(node, *(OWL + x for x in _FILLERS))
             ),
-            domain=self._named(term, RDFS + "domain", opening="unionOf"),
-            range=self._named(term, RDFS + "range", opening="unionOf"),
+            domain=self._named(term, *_DOMAINS, opening="unionOf"),
+            range=self._named(term, *_RANGES, opening="unionOf"),
             inverses=self._named(term, OWL + "inverseOf"),
             values=tuple(self._literals.get(term.text, ())[:_MOST_VALUES]),
         )

@@ -11,7 +11,7 @@ _HOPELESS = -10.0
 def crowding(scores: Floats, pairs: Pairs) -> Floats:
     """What each pair's log-odds lose if an entity can have only one partner, by belief propagation."""
     odds = np.exp(np.clip(scores, -20, 20), dtype=np.float64)
-    on_the_right = np.ones(len(odds))
+    on_the_right: Floats = np.ones(len(odds))
     for _ in range(_PASSES):
         on_the_left = 1 + _others(odds / on_the_right, pairs.left)
         on_the_right = 1 + _others(odds / on_the_left, pairs.right)
@@ -44,4 +44,5 @@ def _best_other(scores: Floats, groups: Indices) -> Floats:
     follows = np.roll(leads, 1) & ~leads
     first, second = np.full((2, groups.max() + 1), _HOPELESS)
     first[groups[order[leads]]], second[groups[order[follows]]] = scores[order[leads]], scores[order[follows]]
-    return np.where(scores < first[groups], first[groups], second[groups])
+    others: Floats = np.where(scores < first[groups], first[groups], second[groups])
+    return others

@@ -39,7 +39,7 @@ _STATUSES: dict[str, Status] = {
     **dict.fromkeys(("reject", "no", "n"), "rejected"),
 }
 _OWN_SET = "urn:sparql-mediator:alignment:"
-_HEADER = re.compile(r"""(?im)^(?!"?#)(?:.*[\t,;|])?[" ]*subject_id[" ]*([\t,;|])""")
+_HEADER = re.compile(r"""(?im)^(?!"?#)(?=.*\bsubject_id\b)(?=.*\bobject_id\b).*?([\t,;|])""")
 _FORMULA = r"'*\s*[=+@-]"
 
 
@@ -77,9 +77,13 @@ def _read(path: Path) -> tuple[dict[str, Any], Record, list[Record]]:
     except BrokenRecordError as error:
         raise Place(path, error.line).error(error.cause) from None
     # A spreadsheet pads the comments with empty cells, and may quote them.
-    comments = [delimiter.join(row.cells[: row.width]) for row in filled if row.cells[0].startswith("#")]
     first = text.count("\n", 0, header.start()) + 1
-    table = [row for row in filled if row.line >= first and not row.cells[0].startswith("#")]
+    comments, table = [], []
+    for row in filled:
+        if row.cells[0].startswith("#") and (row.line < first or row.width == 1):
+            comments.append(delimiter.join(row.cells[: row.width]))
+        elif row.line >= first:
+            table.append(row)
     return _metadata(path, comments), table[0], table[1:]
 
 

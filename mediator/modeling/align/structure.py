@@ -10,6 +10,8 @@ from mediator.terms import vocabulary as xsd
 from mediator.text.encoder import encode
 
 _NEGLIGIBLE = 0.05
+_UNSTATED = 0.5
+"""How far a domain or range agrees with one that is not given."""
 _FAMILIES = {
     **dict.fromkeys((*xsd.INTEGER_RANGES, xsd.DECIMAL, xsd.FLOAT, xsd.DOUBLE), 1),
     **dict.fromkeys((xsd.DATE, xsd.DATE_TIME, xsd.TIME), 2),
@@ -26,6 +28,14 @@ class Structure:
         ours, theirs = families[pairs.left], families[pairs.right]
         self._types_differ = ((ours != theirs) & (ours * theirs > 0)).astype(np.float32)
 
+        self._unstated = {}
+        for name, ends, kinds in (
+            ("domains", catalogue.domains, ("relation", "attribute")),
+            ("ranges", catalogue.ranges, ("relation",)),
+        ):
+            is_open = np.isin(catalogue.kinds, kinds) & (ends.sum(axis=1) == 0)
+            self._unstated[name] = is_open[pairs.left] | is_open[pairs.right]
+
         parents = catalogue.parents
         widened = sparse.eye_array(catalogue.size) + 0.6 * parents + 0.4 * (parents @ parents)
         self._neighbours = {
@@ -34,7 +44,7 @@ class Structure:
             "domains": catalogue.domains @ widened,
             "ranges": catalogue.ranges @ widened,
             "properties": (catalogue.domains + catalogue.ranges).T.tocsr(),
-            "inverses": catalogue.links(lambda entity: entity.inverses),
+            "inverses": catalogue.inverses,
         }
 
     def by_names(self) -> Features:
@@ -97,6 +107,9 @@ class Structure:
                 )
         for name, ends in (("domains", self._catalogue.domains), ("ranges", self._catalogue.ranges)):
             counts = np.maximum(ends.sum(axis=1), 1)
+            features[f"{name} match"] = np.maximum(
+                features[f"{name} match"], _UNSTATED * self._unstated[name]
+            )
             features[f"{name} match exactly"] = dots(ends @ matches, ends, self._pairs) / np.maximum(
                 counts[left], counts[right]
             )

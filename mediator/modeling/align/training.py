@@ -23,13 +23,13 @@ class Example(NamedTuple):
     truth: NDArray[np.bool_]
     share: float = 1.0
     """How much each pair counts."""
-
     is_complete: bool = True
     """False where people made the reference and may have missed links. Those it has then count double."""
 
     @property
     def weights(self) -> Floats:
-        return self.share * (1 + (self.truth & (not self.is_complete))) * (self.evidence.verdicts == 0)
+        weights: Floats = self.share * np.where(self.truth, 1.0 if self.is_complete else 2.0, 1.0)
+        return np.where(self.evidence.verdicts, 0.0, weights)
 
 
 def train(examples: Sequence[Example]) -> list[Round]:
@@ -43,11 +43,8 @@ def train(examples: Sequence[Example]) -> list[Round]:
         features = [belief.features for belief in beliefs]
         names = list(features[0])
         rows = np.vstack([np.column_stack([each[name] for name in names]) for each in features])
-        is_easy = ~truth & (
-            np.concatenate([belief.scores for belief in beliefs]) < -7
-            if rounds
-            else rows[:, names.index("words")] < 0.4
-        )
+        scores = np.concatenate([belief.scores for belief in beliefs])
+        is_easy = ~truth & (scores < -7 if rounds else rows[:, names.index("words")] < 0.4)
         thinned = np.where(is_easy, _THINNING * (np.arange(len(truth)) % _THINNING == 0), 1)
         weights = thinned * np.concatenate([example.weights for example in examples])
         # Each case starts from the one before, and so knows of evidence that its own tasks lack.
@@ -61,7 +58,7 @@ def train(examples: Sequence[Example]) -> list[Round]:
 def _fit(
     names: list[str], rows: Floats, truth: NDArray[np.bool_], weights: Floats, prior: Weights
 ) -> Weights:
-    """Drawn towards `prior`. A feature speaks for a match, so its weight is positive, unless it "is" a kind."""
+    """Drawn towards `prior`. A feature speaks for a match, so its weight is positive, unless named "is …"."""
     if not weights.any():
         return prior
     rows, truth, weights = rows[weights > 0], truth[weights > 0], weights[weights > 0]
@@ -71,9 +68,8 @@ def _fit(
     def loss(found: Floats) -> tuple[float, Floats]:
         scores, pull = rows @ found, ridge * (found - start)
         errors = np.logaddexp(0, scores) - truth * scores
-        return weights @ errors + pull @ (found - start) / 2, (
-            weights * (expit(scores) - truth)
-        ) @ rows + pull
+        slope = (weights * (expit(scores) - truth)) @ rows
+        return weights @ errors + pull @ (found - start) / 2, slope + pull
 
     bounds = [(None if name.startswith("is ") else 0, None) for name in names]
     found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxcor": 50}).x

@@ -99,6 +99,11 @@ def test_a_bad_row_is_named(path, rows, message):
         read_alignment(path)
 
 
+def test_columns_may_be_in_any_order(path):
+    path.write_text(f"{HEAD}comment\tobject_id\tsubject_id\n#1 choice\ta:Y\ta:X\n")
+    assert read_alignment(path) == [Correspondence(A + "X", A + "Y", None, "#1 choice", "accepted")]
+
+
 def test_metadata_and_prefixes_outlive_a_rewrite(path):
     path.write_text(path.read_text().replace("#  a:", "#  ward:").replace("a:", "ward:"))
     path.write_text("#comment: 'Checked: twice'\n" + path.read_text())

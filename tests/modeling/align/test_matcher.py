@@ -1,13 +1,10 @@
-import tracemalloc
 from random import Random
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediator.modeling.align import Correspondence, Entity, align, candidates, match
-from mediator.modeling.align.arrays import nearest
 from mediator.modeling.align.combiner import shipped_rounds, weigh
 from mediator.modeling.align.evidence import Evidence
 from mediator.modeling.align.matcher import chosen
@@ -43,18 +40,21 @@ def test_names_synonyms_meaning_and_structure(ontologies):
     assert "domains match, ranges match" in reasons["treats"]
 
 
+def under(parent, *children):
+    return "".join(f":{child} rdfs:subClassOf :{parent} ." for child in children)
+
+
 def test_parents_tell_namesakes_apart(turtle):
-    one = ":Bank1 rdfs:label 'bank' ; rdfs:subClassOf :Landform . :Bank2 rdfs:label 'bank' ; rdfs:subClassOf :Company ."
-    other = ":B1 rdfs:label 'bank' ; rdfs:subClassOf :Company . :B2 rdfs:label 'bank' ; rdfs:subClassOf :Landform ."
-    assert {("Bank1", "B2"), ("Bank2", "B1")} < holding(align(turtle("a", one), turtle("b", other)))
+    banks = ":X1 rdfs:label 'bank' . :X2 rdfs:label 'bank' ."
+    one = turtle("a", banks + under("Landform", "X1") + under("Company", "X2"))
+    other = turtle("b", banks + under("Landform", "X2") + under("Company", "X1"))
+    assert {("X1", "X2"), ("X2", "X1")} < holding(align(one, other))
 
 
 def test_numerals_and_acronyms_are_read(turtle):
-    one = ":Part a owl:Class . :RibII rdfs:subClassOf :Part . :RibIV rdfs:subClassOf :Part . :ICUBed rdfs:subClassOf :Part ."
-    other = "".join(
-        f":{x} rdfs:subClassOf :Part ." for x in ("Rib4", "SecondRib", "Rib3", "IntensiveCareUnitBed")
-    )
-    assert holding(align(turtle("a", one), turtle("b", other))) == {
+    one = turtle("a", under("Part", "RibII", "RibIV", "ICUBed"))
+    other = turtle("b", under("Part", "Rib4", "SecondRib", "Rib3", "IntensiveCareUnitBed"))
+    assert holding(align(one, other)) == {
         ("Part", "Part"),
         ("RibII", "SecondRib"),
         ("RibIV", "Rib4"),
@@ -63,11 +63,20 @@ def test_numerals_and_acronyms_are_read(turtle):
 
 
 def test_a_link_that_makes_a_class_impossible_is_only_proposed(turtle):
-    one = ":Person a owl:Class . :Report a owl:Class . :Referee rdfs:subClassOf :Person . :Host rdfs:subClassOf :Person ."
-    other = ":Report a owl:Class ; owl:disjointWith :Person . :Referee rdfs:subClassOf :Report . :Host rdfs:subClassOf :Person ."
-    links = {link.subject_label: link for link in align(turtle("a", one), turtle("b", other))}
+    one = turtle("a", under("Person", "Host", "Referee"))
+    other = turtle(
+        "b", under("Person", "Host") + under("Report", "Referee") + ":Report owl:disjointWith :Person ."
+    )
+    links = {link.subject_label: link for link in align(one, other)}
     assert (links["Person"].status, links["Referee"].status) == ("matched", "proposed")
     assert links["Referee"].reason.endswith("which are disjoint")
+
+
+def test_properties_need_no_domain(turtle):
+    classes = under("Person", "Patient", "Doctor")
+    one = turtle("a", classes + ":name a owl:DatatypeProperty . :treats a owl:ObjectProperty .")
+    other = turtle("b", classes + ":hasName rdfs:domain :Person . :treats rdfs:range :Patient .")
+    assert {("name", "hasName"), ("treats", "treats")} < holding(align(one, other))
 
 
 def test_values_decide_where_names_say_nothing():
@@ -99,11 +108,13 @@ def test_decisions_stand_and_free_the_runner_up():
         Correspondence("a#ward.phone", "b#ward.phone", status="rejected"),
         Correspondence("b#ward.size", "a#ward.beds", status="accepted"),
         Correspondence("a#ward", "b#ward", 0.1, other={"note": "ask Ann"}),
+        Correspondence("a#gone", "b#ward", other={"note": "ask Bob"}),
     ]
     links = match(left, right, earlier)
     assert links[:2] == earlier[:2]
     assert holding(links[2:]) == {("ward", "ward"), ("ward.phone", "ward.phone_number")}
     assert next(link for link in links if link.subject == "a#ward").other == {"note": "ask Ann"}
+    assert (links[-1].status, links[-1].other) == ("proposed", {"note": "ask Bob"})
 
 
 def test_what_both_sides_share_is_not_reported(ontologies):
@@ -132,17 +143,6 @@ def test_any_names_and_cycles_give_links_between_like_kinds(left, right):
     for link in match(left, right):
         assert ours[link.subject] == theirs[link.object]
         assert 0 <= link.confidence <= 1
-
-
-def test_the_search_for_candidates_holds_no_matrix_of_all_pairs():
-    rows = np.random.default_rng(0).standard_normal((12_000, 8), np.float32)
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-    tracemalloc.start()
-    pairs = nearest(rows, rows, 1)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert (pairs.left == pairs.right).all()
-    assert peak < 4 * len(rows) ** 2 / 5
 
 
 def test_training_learns_what_the_references_teach():
