@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 from mediator.errors import MappingError
 from mediator.mapping.files import open_bytes
 from mediator.mapping.xml_check import check_xml
-from mediator.modeling.align.model import EXACT_MATCH, SKOS, Correspondence
+from mediator.modeling.align.model import EXACT_MATCH, Correspondence
 from mediator.results.controls import neutralise
 from mediator.results.escapes import XML
-from mediator.terms.vocabulary import RDF, RDFS, XSD
+from mediator.terms.vocabulary import RDF, RDFS, SKOS, XSD
 
 _PREDICATES = {"=": EXACT_MATCH, "<": SKOS + "broadMatch", ">": SKOS + "narrowMatch"}
 _RELATIONS = {predicate: relation for relation, predicate in _PREDICATES.items()}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
-from mediator.terms.vocabulary import OWL
+from mediator.terms.vocabulary import OWL, SKOS
 
 Kind: TypeAlias = Literal["class", "relation", "attribute"]
 """A relation leads to an instance of a class, an attribute to a literal."""
@@ -15,7 +15,6 @@ Status: TypeAlias = Literal["matched", "proposed", "accepted", "rejected"]
 Report: TypeAlias = Callable[[str], object]
 """Is told what is being done."""
 
-SKOS = "http://www.w3.org/2004/02/skos/core#"
 EXACT_MATCH = SKOS + "exactMatch"
 
 

@@ -10,9 +10,9 @@ from mediator.errors import MappingError
 from mediator.mapping.owl.graph import Graph, Triple
 from mediator.mapping.rdf import read_rdf
 from mediator.mapping.rml.vocabulary import local_name
-from mediator.modeling.align.model import SKOS, Entity, Kind
+from mediator.modeling.align.model import Entity, Kind
 from mediator.terms.term import Term, iri
-from mediator.terms.vocabulary import OWL, RDF, RDFS, XSD
+from mediator.terms.vocabulary import OWL, RDF, RDFS, SKOS, XSD
 
 _OBO = "http://www.geneontology.org/formats/oboInOwl#"
 _NOT_ALIGNED = (RDF, RDFS, OWL, XSD, SKOS, _OBO)
@@ -124,7 +124,7 @@ class _Reader:
             for text in ([value] if value.is_literal else self._graph.values(value, RDFS + "label"))
             if text.is_literal and text.text.strip()
         ]
-        literals.sort(key=lambda text: (text.language or "en").partition("-")[0] != "en")
+        literals.sort(key=lambda text: not text.may_be_english)
         return [text.text.strip() for text in literals]
 
     def _named(self, term: Term, *predicates: str, opening: str = "") -> tuple[str, ...]:

@@ -15,9 +15,9 @@ from ruamel.yaml.error import YAMLError
 from mediator.errors import MappingError, suggest
 from mediator.mapping.files import Place, read_text
 from mediator.mapping.rml.vocabulary import local_name
-from mediator.modeling.align.model import EXACT_MATCH, SKOS, Correspondence, Status
+from mediator.modeling.align.model import EXACT_MATCH, Correspondence, Status
 from mediator.sources.folder.layouts import BrokenRecordError, Record, records
-from mediator.terms.vocabulary import OWL, RDF, RDFS, XSD
+from mediator.terms.vocabulary import OWL, RDF, RDFS, SKOS, XSD
 
 _BUILT_IN = {
     "owl": OWL,
