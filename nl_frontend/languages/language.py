@@ -11,7 +11,7 @@ from typing import Any
 
 import regex
 
-from mediator.text.english import STOP_WORDS
+from mediator.text.english import STOP_WORDS, singular
 from nl_frontend.languages.concepts import with_concepts
 from nl_frontend.languages.english import English
 from nl_frontend.languages.lexicon import Entry, read_dictionary
@@ -21,7 +21,7 @@ from nl_frontend.languages.numerals import Numerals
 from nl_frontend.languages.patterns import Rule, rewrite
 from nl_frontend.languages.scan import Script, spelling
 from nl_frontend.languages.tokens import Plain, Token, sentence
-from nl_frontend.languages.vocabulary import Vocabulary, stems
+from nl_frontend.languages.vocabulary import Vocabulary
 
 FOLDER = Path(__file__).parent
 ENGLISH = "en"
@@ -39,6 +39,11 @@ def _table(code: str, name: str) -> dict[str, Any]:
 @cache
 def english() -> English:
     return English(_table(ENGLISH, "grammar"))
+
+
+def _key(words: str) -> frozenset[str]:
+    """Stems would not do: a booking is no book."""
+    return frozenset(singular(word) for word in words.lower().split() if word not in STOP_WORDS)
 
 
 class Language:
@@ -87,12 +92,12 @@ class Language:
         """An English label in this language. `original` is the schema's own wording, if that is another."""
         if self.code == ENGLISH:
             return label
-        if original and original != label and all(map(self.knows, original.split())):
+        if original and original != label and any(x.startswith(label) for x in self.renderings(original)):
             return original
-        if whole := self._from_english.get(stems(label)):
+        if whole := self._from_english.get(_key(label)):
             return self._written(whole)
         modifier, _, last = label.rpartition(" ")
-        head = self._from_english.get(stems(last))
+        head = self._from_english.get(_key(last))
         if not modifier or not head or head.tag not in _NOUNS or modifier.split()[-1] in STOP_WORDS:
             return label
         phrase: str = next(text for nouns, text in self._grammar["modified"] if regex.match(nouns, head.word))
@@ -114,12 +119,13 @@ class Language:
     def _from_english(self) -> dict[frozenset[str], Entry]:
         """Nouns before other words, first senses before later ones, and then in the lexicon's order."""
         senses = [
-            (entry.tag not in _NOUNS, rank, stems(sense), entry)
+            (entry.tag not in _NOUNS, rank, _key(sense), entry)
             for entry in self.morphology.entries
             for rank, sense in enumerate(entry.senses)
             if "FUNCTION" not in entry.tag
         ]
-        return {key: entry for _, _, key, entry in reversed(sorted(senses, key=lambda x: x[:2])) if key}
+        senses.sort(key=lambda sense: sense[:2])
+        return {key: entry for _, _, key, entry in reversed(senses) if key}
 
     def _function_words(self) -> Iterator[Entry]:
         for tags, table in self._grammar.get("words", {}).items():

@@ -34,8 +34,9 @@ def read_dictionary(path: Path, code: str) -> Iterator[Entry]:
     """A table with the columns CODE and `en`, and perhaps `pos` and `plural`."""
     lines = read_text(path).splitlines()
     header_line, separator, header = _header(path, lines, code)
-    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-    reader = csv.reader(lines[header_line:], delimiter=separator, quoting=quoting)
+    reader = csv.reader(
+        lines[header_line:], delimiter=separator, quotechar=None if separator == "\t" else '"'
+    )
     try:
         for cells in reader:
             if not "".join(cells).strip() or cells[0].startswith("#"):

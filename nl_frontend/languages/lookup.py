@@ -100,7 +100,10 @@ class Lookup:
         chosen = senses[best]
         others = tuple(sense for sense in senses if sense != best)[:_MOST_SENSES]
         start, end, typed = extent(tokens)
-        tags = chosen.tags - _DERIVED | {chosen.entry.word.replace(" ", "_"), spelling(typed).replace(" ", "_")}
+        tags = chosen.tags - _DERIVED | {
+            chosen.entry.word.replace(" ", "_"),
+            spelling(typed).replace(" ", "_"),
+        }
         return Token(best, "word", start, end, typed, senses=others, tags=tags | {"KNOWN"} if known else tags)
 
     def _unlisted(self, token: Token) -> Sequence[Token]:
@@ -118,8 +121,8 @@ class Lookup:
                     parts[at] = self._translated([part], analyses, first=True)
         else:
             *modifiers, head = self._morphology.parts(spelling(token.typed)) or [""]
-            analyses = [*map(self._morphology.modifier, modifiers), self._morphology.analyses([head])]
-            parts = [self._translated([token], each, first=True) for each in analyses if each]
+            found = [*map(self._morphology.modifier, modifiers), self._morphology.analyses([head])]
+            parts = [self._translated([token], each, first=True) for each in found if each]
         if all("WORD" in part.tags for part in parts):
             is_name = "CAPITAL" in token.tags and token.start > 0 and not self._capital_nouns
             cognate = None if is_name else self._vocabulary.cognate(token.text)

@@ -36,9 +36,8 @@ class Numerals:
     @cached_property
     def _compound(self) -> regex.Pattern[str]:
         part = r"(?P<part>\L<parts>)"
-        rest = rf"(?:-?(?:(?P<part>\L<joiners>)?{part}))+" if self.run_together else rf"(?:-{part})+"
-        lists = {"joiners": self.joiners} if self.run_together else {}
-        return regex.compile(part + rest, parts=[*self.words, *self.scales], **lists)
+        joint = rf"-?(?P<part>{'|'.join(self.joiners)})?" if self.run_together else "-"
+        return regex.compile(f"{part}(?:{joint}{part})+", parts=[*self.words, *self.scales])
 
     def _parts(self, token: Token) -> Iterator[Token]:
         word = spelling(token.typed)

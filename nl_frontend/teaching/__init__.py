@@ -1,5 +1,6 @@
 """What an owner teaches in one file: synonyms, labels for codes, defined terms, and example questions."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +11,7 @@ from nl_frontend.index import Index
 from nl_frontend.languages import Language, Languages, Plain
 from nl_frontend.link import Linker
 from nl_frontend.links import Linked
+from nl_frontend.teaching.check import visible
 from nl_frontend.teaching.file import Lessons, read_lessons
 from nl_frontend.teaching.names import Names
 from nl_frontend.teaching.terms import Terms
@@ -30,6 +32,8 @@ class Teaching:
 
     def __init__(self, path: Path | None, index: Index, languages: Languages) -> None:
         self._lessons = read_lessons(path) if path else Lessons()
+        if index.partial:
+            self._lessons = replace(self._lessons, examples=visible(self._lessons.examples, index))
         self._index, self._languages = index, languages
         names = Names(self._lessons, index, languages)
         self.synonyms, self.codes = names.synonyms, names.codes
@@ -41,7 +45,7 @@ class Teaching:
             return self._languages.detect(text, linker.vocabulary).read(text, linker.vocabulary)
 
         if self._lessons.terms:
-            self._terms = Terms(self._lessons.terms, read, linker)
+            self._terms = Terms(self._lessons.terms, read, linker, partial=self._index.partial)
         if self._lessons.examples:
             from nl_frontend.teaching.examples import Examples  # SciPy is slow to import
 

@@ -1,6 +1,6 @@
-"""What can be wrong with examples although they can be learnt."""
+"""Whether examples fit the graph: the whole one for `check`, and the part that a user may see."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mediator.errors import suggest
@@ -8,7 +8,8 @@ from mediator.execute.check import Finding
 from mediator.execute.outline import Outline
 from mediator.sparql.algebra import Query, Service, Triple
 from mediator.terms.term import Term, iri
-from mediator.terms.vocabulary import OWL, RDF, RDF_TYPE, RDFS
+from mediator.terms.vocabulary import OWL, RDF, RDF_TYPE, RDFS, STRING
+from nl_frontend.index import Index
 from nl_frontend.teaching.algebra import within
 from nl_frontend.teaching.file import Example, read_lessons
 from nl_frontend.words import words_of
@@ -28,6 +29,19 @@ def check_examples(path: Path, outline: Outline) -> Iterator[Finding]:
             if name not in known and not name.startswith((RDF, RDFS, OWL)):
                 cause = f"no class or property is <{name}>{suggest(name, sorted(known))}"
                 yield Finding("error", str(example.source.error(cause)))
+
+
+def visible(examples: Sequence[Example], index: Index) -> list[Example]:
+    """Those whose names and texts are all in the index, since replies show them."""
+    known = {RDF_TYPE, *index.wording}
+    known |= {term.text for values in index.stored.values() for terms in values.values() for term in terms}
+    return [
+        example
+        for example in examples
+        if all(
+            x.text in known for x in within(example.query, Term) if x.is_iri or x.language or x.kind == STRING
+        )
+    ]
 
 
 def _names(query: Query) -> Iterator[str]:

@@ -20,6 +20,8 @@ _NEARLY = 0.95
 """A word this reliable, beside the most reliable, claims a feature too."""
 _STRAY = 0.03
 """A reading of a word that no more than this share of its examples have is taken to be their mistake."""
+_CLEARLY = 0.6
+_NEEDED = {"not": {("!",), ("!=",), ("Minus",)}, "or": {("||",), ("IN",), ("Union",)}}
 _PLENTY = 8
 """With this many examples of a feature, the prediction that a question has it can be trusted."""
 
@@ -52,8 +54,8 @@ class Predictor:
         predicted: Vector = self._examples[:, list(known)] @ np.array(list(known.values())) @ self._dual
         return predicted.clip(0)
 
-    def expects(self, predicted: Vector, feature: Feature) -> bool:
-        return feature in self._features and bool(predicted[self._features[feature]] >= weight(feature) / 2)
+    def expected(self, predicted: Vector) -> dict[Feature, float]:
+        return {x: predicted[at] / weight(x) for x, at in self._features.items() if is_plain(x)}
 
 
 class Claims:
@@ -97,13 +99,27 @@ class Claims:
             if not is_value(word)
         )
 
-    def is_asked_for(self, feature: Feature, wording: Wording, *, expected: bool) -> bool:
-        if expected and self._shown[feature] >= _PLENTY:
-            return True
-        return any(words.issubset(wording.telling) for words in self._claimants.get(feature, ()))
+    def asks_for(
+        self, wording: Wording, features: frozenset[Feature], expected: Mapping[Feature, float]
+    ) -> bool:
+        """Whether the words ask for each of the features, and clearly for no other."""
+        trusted = {x: share for x, share in expected.items() if self._shown[x] >= _PLENTY}
+        if any(share > _CLEARLY and x not in features for x, share in trusted.items()):
+            return False
+        return all(
+            trusted.get(x, 0) >= 0.5 or any(words.issubset(wording.telling) for words in self._claimants[x])
+            for x in features
+        )
+
+    def keeps_logic(self, wording: Wording, features: frozenset[Feature], examples: Sequence[int]) -> bool:
+        """Whether "not" and "or" are in the query, unless one of its own examples has them too."""
+        return all(
+            features & _NEEDED[word] or any(word in self._wordings[at].telling for at in examples)
+            for word in _NEEDED.keys() & wording.telling
+        )
 
     def is_arranged_as(self, wording: Wording, parts: Sequence[Sequence[int]]) -> bool:
-        """Whether no word is repeated, and no two are reversed, beyond what the examples of the parts show."""
+        """Whether no word is repeated, and no two are reversed, beyond what the parts' examples show."""
         words = [x for x in wording.telling if not is_value(x) and self._share(x, frozenset()) < 0.5]
         models = [[self._wordings[example].telling for example in part] for part in parts]
         for word, times in Counter(words).items():

@@ -21,7 +21,7 @@ from nl_frontend.teaching.mentions import Mentions, constants
 from nl_frontend.teaching.pieces import Cutter, Piece, Use, assembled
 from nl_frontend.teaching.search import Found, Search
 from nl_frontend.teaching.sorts import Sorts
-from nl_frontend.teaching.stock import CONDITION, Hole, Stock, shape
+from nl_frontend.teaching.stock import CONDITION, Known, Stock, shape
 from nl_frontend.teaching.wording import DAY, NUMBER, Mention, Word, Wording, word_of
 from nl_frontend.words import folded
 
@@ -42,9 +42,7 @@ class Examples:
         attributes = index.schema.attributes
         classes = Counter(attribute.iri for attribute in attributes)
         owners = {x.iri: x.owner.iri for x in attributes if classes[x.iri] == 1}
-        compared = [
-            x for _, query in examples for x in (*constants(query).values(), *predicates(query).values())
-        ]
+        compared = [x for _, query in examples for x in (constants(query) | predicates(query)).values()]
         sorts = Sorts(index, filter(None, compared))
         self._stored = {attribute.iri: values for attribute, values in index.stored.items()}
         self._mentions = Mentions(sorts, linker)
@@ -87,12 +85,12 @@ class Examples:
         return next((word._replace(key=key) for key in others if key in self._claims), word)
 
     def _is_meant(self, found: Found, wording: Wording, predicted: Vector) -> bool:
-        claims, expects = self._claims, self._predictor.expects
         features = frozenset(filter(is_plain, self._stock.features(found.tree)))
         return (
-            claims.uses_all(wording, features)
-            and all(claims.is_asked_for(x, wording, expected=expects(predicted, x)) for x in features)
-            and claims.is_arranged_as(wording, self._parts(found))
+            self._claims.uses_all(wording, features)
+            and self._claims.asks_for(wording, features, self._predictor.expected(predicted))
+            and self._claims.keeps_logic(wording, features, self._stock.trees.get(shape(found.tree), ()))
+            and self._claims.is_arranged_as(wording, self._parts(found))
         )
 
     def _parts(self, found: Found) -> list[list[int]]:
@@ -111,23 +109,27 @@ class Examples:
             return Use(known.piece, fillers, tuple(each for hole, each in below if hole == CONDITION))
 
         def spellings(piece: Piece, hole: int, mention: int) -> Sequence[Term]:
-            return self._spellings(self._stock.holes(piece)[hole], wording.mentions[mention])
+            return self._spellings(self._stock.known(piece), hole, wording.mentions[mention])
 
         return assembled(use(0), spellings, count(), taught=shape(found.tree) in self._stock.trees)
 
-    def _spellings(self, hole: Hole, mention: Mention) -> Sequence[Term]:
+    def _spellings(self, known: Known, place: int, mention: Mention) -> Sequence[Term]:
         """As the hole's property stores the value, or as the example wrote its own."""
-        term, sample = mention.terms[0], hole.sample
+        term, hole = mention.terms[0], known.holes[place]
         if mention.sort in (NUMBER, DAY):
-            return [Term(sample.kind, term.text) if sample and sample.kind != INTEGER else term]
-        stored = self._stored.get(hole.property, {})
-        if sample and sample not in stored.get(folded(sample.text), [sample]):  # it is under LCASE or UCASE
-            return [term._replace(text=term.text.upper() if sample.text.isupper() else term.text.lower())]
-        return stored.get(folded(term.text), mention.terms)
+            return [
+                Term(hole.sample.kind, term.text) if hole.sample and hole.sample.kind != INTEGER else term
+            ]
+        for function, in_case in (("LCASE", str.lower), ("UCASE", str.upper)):
+            if (function, hole.property) in known.features:
+                return [term._replace(text=in_case(term.text))]
+        stored = self._stored.get(hole.property, {}).get(folded(term.text), ())
+        return [x for x in mention.terms if x in stored] or stored or mention.terms
 
 
 def _shown(mention: Mention, linked: Linked) -> str:
     term = mention.terms[0]
     if mention.sort in (NUMBER, DAY):
         return term.text
-    return f'"{term.text if term.is_literal else linked.plain.typed(linked.tokens[mention.start : mention.end])[0]}"'
+    typed = linked.plain.typed(linked.tokens[mention.start : mention.end])
+    return f'"{term.text if term.is_literal else typed[0]}"'

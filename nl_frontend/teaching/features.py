@@ -56,7 +56,8 @@ def output(piece: Piece) -> Feature:
 
 def compared(piece: Piece) -> dict[int, str]:
     """The property that each hole's value is compared with, where there is one."""
-    properties, found = predicates(piece.body), {}
+    properties = predicates(piece.body)
+    found: dict[int, str] = {}
     for node in (*within(piece.body, Call), *within(piece.body, Values)):
         subject = next((properties[x] for x in within(node, Variable) if x in properties), "")
         found |= {hole.index: subject for hole in within(node, Slot) if subject}

@@ -53,7 +53,7 @@ def read_lessons(path: Path) -> Lessons:
 def phrases(value: Value) -> list[Value]:
     """One text, or a list of them."""
     found = value.items()
-    if not found or not all(item.text.strip() for item in found):
+    if not found or not all(any(map(str.isalnum, item.text)) for item in found):
         raise value.error("expected one or more words")
     return found
 

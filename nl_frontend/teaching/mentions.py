@@ -60,8 +60,9 @@ def _figures(tokens: Sequence[Token]) -> Iterator[Mention]:
 
 
 def _is_same(figure: Term, term: Term) -> bool:
-    with suppress(InvalidOperation):
-        return kind_of(term.kind) == "number" and Decimal(figure.text) == Decimal(term.text)
+    if kind_of(term.kind) == "number":
+        with suppress(InvalidOperation):
+            return Decimal(figure.text) == Decimal(term.text)
     return figure.text == term.text
 
 
@@ -80,9 +81,7 @@ class Mentions:
             sort = self._sorts.of(name)
             options = [x for x in _figures(plain.tokens) if _is_same(x.terms[0], term)]
             if sort and not options:
-                options = [
-                    Mention(*span, sort, (term,)) for *span, text in spans if text == _spelt(term.text)
-                ]
+                options = [Mention(x, y, sort, (term,)) for x, y, text in spans if text == _spelt(term.text)]
             if sort and not options:
                 linked = linked or self._linker.link(plain)
                 options = [
@@ -91,7 +90,7 @@ class Mentions:
                     if term in x.terms and x.score >= SURE
                 ]
             free = [x for x in options if not any(_overlap(x, other) for other in found.values())]
-            # A value that is said twice may play two parts, which its one term in the query does not tell apart.
+            # A value that is said twice may play two parts, which the query does not tell apart.
             if free and all(_overlap(free[0], other) for other in free):
                 found[term] = mention = free[0]
                 if mention.sort == sort:

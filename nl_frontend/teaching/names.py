@@ -49,6 +49,8 @@ class Names:
         for test in tests:
             if found := sorted(filter(test, known)):
                 return found
+        if self._index.partial:
+            return []
         raise place.error(f"no {kind} is named '{name}'{suggest(name, sorted(map(local_name, known)))}")
 
     def _in_english(self, words: Value) -> list[str]:

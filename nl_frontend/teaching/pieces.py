@@ -61,7 +61,7 @@ class Cutter:
     def cut(self, query: Query) -> Use:
         limit = query.select.limit
         select = replace(query.select, pattern=rebuilt(query.select.pattern, self._holed))
-        if limit and limit > 1 and (number := self._counted(limit)) is not None:
+        if isinstance(limit, int) and limit > 1 and (number := self._counted(limit)) is not None:
             select = replace(select, limit=self._hole(number))
         conditions: list[Use] = []
         sites: dict[str, Variable] = {}
@@ -87,7 +87,7 @@ class Cutter:
         piece = replace(frame.piece, sites=tuple((cls, names[x]) for cls, x in sites.items()))
         return Use(piece, frame.fillers, tuple(conditions))
 
-    def _counted(self, limit: int | Slot) -> int | None:
+    def _counted(self, limit: int) -> int | None:
         return next((number for term, number in self.mentioned.items() if term.text == str(limit)), None)
 
     def _hole(self, filler: Filler) -> Slot:
@@ -222,7 +222,8 @@ def assembled(use: Use, spellings: Spellings, numbers: Iterator[int], *, taught:
                         rebuilt(replace(node, limit=None), fill), limit=max(0, int(Decimal(fill(limit).text)))
                     )
                 case Slot(hole):
-                    assert isinstance(filler := part.fillers[hole], int)
+                    filler = part.fillers[hole]
+                    assert isinstance(filler, int)
                     return spellings(part.piece, hole, filler)[0]
             return None
 

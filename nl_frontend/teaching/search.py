@@ -48,7 +48,7 @@ class Search:
             [all(x.takes_query or x.sort in offered for x in known.holes) for known in self._stock.pieces]
         )
         left = predicted - self._roots
-        beam = [
+        beam: list[tuple[float, Tree, Vector]] = [
             (float(rest @ rest), (Step(frame),), rest)
             for frame, rest in zip(self._frames, left, strict=True)
             if usable[frame]
@@ -78,7 +78,7 @@ class Search:
         for at, step in enumerate(tree):
             for anchor, _ in self._stock.pieces[step.piece].piece.sites:
                 for piece in self._fitting.get(anchor, ()):
-                    if self._stock.pieces[piece].holes or Step(piece, at) not in tree:
+                    if self._stock.pieces[piece].repeats or Step(piece, at) not in tree:
                         yield Step(piece, at, CONDITION)
 
     def _filled(

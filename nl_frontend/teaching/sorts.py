@@ -17,6 +17,8 @@ class Sorts:
         for attribute, stored in index.stored.items():
             if attribute.kind == "text":
                 values[attribute.iri].update(stored)
+        for ours, theirs in (relation.on for relation in index.schema.relations if relation.on):
+            values[ours.iri] = values[ours.iri] or values[theirs.iri]  # the index keeps them once
         self._sorts: dict[str, str] = {}
         named = {name for name in properties if name != RDF_TYPE or name in values}
         for name in sorted(named, key=lambda name: (-len(values[name]), name)):

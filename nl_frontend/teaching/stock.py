@@ -49,6 +49,8 @@ class Known:
     gives: str
     """The sort of a frame's one output, if it can fill a hole."""
     examples: list[int] = field(default_factory=list)
+    repeats: bool = False
+    """Whether an example has this condition twice. If none has, "A and B" may as well mean either."""
 
 
 class Stock:
@@ -69,6 +71,8 @@ class Stock:
             self.pieces[number].examples.append(example)
             for condition in use.conditions:
                 walk(condition, here, CONDITION)
+            for piece, times in Counter(condition.piece for condition in use.conditions).items():
+                self.known(piece).repeats |= times > 1
             for place, (hole, filler) in enumerate(zip(self.pieces[number].holes, use.fillers, strict=True)):
                 if isinstance(filler, Use):
                     walk(filler, here, place)
@@ -86,8 +90,8 @@ class Stock:
         given = Counter([output(self.pieces[tree[0].piece].piece)])
         return sum((self.pieces[step.piece].features for step in tree), given)
 
-    def holes(self, piece: Piece) -> list[Hole]:
-        return self.pieces[self._numbers[piece]].holes
+    def known(self, piece: Piece) -> Known:
+        return self.pieces[self._numbers[piece]]
 
     def open_holes(self, tree: Tree) -> Iterator[tuple[Place, Hole]]:
         filled = {(step.parent, step.hole) for step in tree}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+from mediator.errors import MappingError
 from mediator.mapping.yarrrml.tree import Value
 from mediator.text.english import stem
 from nl_frontend.languages import Plain, Token
@@ -26,12 +27,19 @@ class _Definition(NamedTuple):
 
 
 class Terms:
-    def __init__(self, terms: Mapping[str, Value], read: Callable[[str], Plain], linker: Linker) -> None:
-        """A definition may use the terms before it."""
+    def __init__(
+        self, terms: Mapping[str, Value], read: Callable[[str], Plain], linker: Linker, *, partial: bool
+    ) -> None:
+        """A definition may use the terms before it. A `partial` graph may lack what some are about."""
         self._linker = linker
         self._definitions: dict[tuple[str, ...], _Definition] = {}
         for names, value in terms.items():
-            definition = self._defined(value, self.expand(read(value.text)))
+            try:
+                definition = self._defined(value, self.expand(read(value.text)))
+            except MappingError:
+                if partial:
+                    continue
+                raise
             for name in names.split(","):
                 for key in (_stems(read(name).tokens), tuple(map(stem, name.split()))):
                     self._definitions[key] = definition
