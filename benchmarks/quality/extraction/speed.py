@@ -1,12 +1,12 @@
 """The command's speed and memory, as the input grows."""
 
-import os
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import orjson
+import psutil
 
 from benchmarks.quality.vocabularies import records
 from tools.datasets.files import public
@@ -24,15 +24,14 @@ def _run(name: str, count: int, source: Path, *options: str | Path) -> None:
             Path(folder, "graph.ttl"),
             *options,
         ]
-        start = time.perf_counter()
-        _, status, usage = os.wait4(os.posix_spawn(sys.executable, tuple(words), os.environ), 0)
-        seconds = time.perf_counter() - start
-    assert status == 0
-    used = f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU; {usage.ru_maxrss >> 10} MB"
-    print(
-        f"{name}: {seconds:.1f} s, {count / seconds:.0f} a second; {used}",
-        flush=True,
-    )
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen(list(map(str, words)))
+        while process.status() != psutil.STATUS_ZOMBIE:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.05)
+        seconds, used = time.perf_counter() - start, sum(process.cpu_times()[:2])
+        assert process.wait() == 0
+    print(f"{name}: {seconds:.1f} s, {count / seconds:.0f} a second; {used:.1f} s of CPU; {peak >> 20} MB")
 
 
 def speed() -> None:

@@ -10,7 +10,8 @@ from mediator.errors import ConfigError, DataError, MappingError
 from mediator.mapping.term_maps import checked_iri
 from mediator.modeling.corpus.document import Document
 from mediator.modeling.corpus.files import Report, read_documents
-from mediator.modeling.extract.documents import Entry, Shelf
+from mediator.modeling.extract.analysis import Entry, analyse
+from mediator.modeling.extract.documents import Shelf
 from mediator.modeling.extract.graph import format_of, open_graph
 from mediator.modeling.extract.relations import relate
 from mediator.modeling.extract.scheme import link_top_subjects, name_domain
@@ -21,8 +22,6 @@ from mediator.modeling.extract.wordnet import USUAL_FOLDER, WordNet
 from mediator.results.files import replacing
 
 __all__ = ["Document", "Extraction", "extract"]
-
-_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 200, 500_000
 
 PathName: TypeAlias = str | os.PathLike[str]
 
@@ -77,9 +76,10 @@ def extract(
         name_domain(graph, domain or graph.value(graph.domain, TITLE) or (given.title if given else ""))
         labelled = None if examples is None else _documents(examples, note)
         sorter = sorter_for(graph, given, labelled, topics, note, progress)
-        shelf = Shelf(graph, path.resolve().parent, terms, again=bool(given or labelled))
-        for batch in _batches(_documents(documents, note), shelf, sorter, note):
-            sorter.add(batch, shelf.add(batch))
+        shelf = Shelf(graph, path.resolve().parent, again=bool(given or labelled))
+        for analysis in analyse(_entries(_documents(documents, note), shelf, sorter, note), terms):
+            shelf.add(analysis)
+            sorter.add(analysis.entries, analysis.vectors)
             progress(f"{shelf.added:,} documents read")
         if not shelf.added + shelf.unchanged:
             raise DataError(
@@ -111,23 +111,14 @@ def _documents(given: PathName | Iterable[PathName | Document], report: Report) 
     yield from read_documents(paths, report)
 
 
-def _batches(
+def _entries(
     documents: Iterable[Document], shelf: Shelf, sorter: ByTaxonomy | ByCategoryOrTopic, report: Report
-) -> Iterator[list[Entry]]:
-    batch: list[Entry] = []
-    characters = 0
+) -> Iterator[Entry]:
     for document in documents:
-        if document.is_category:
-            sorter.add_category(document)
-            continue
         try:
-            if entry := shelf.admit(document):
-                batch.append(entry)
-                characters += len(document.text)
+            if document.is_category:
+                sorter.add_category(document)
+            elif entry := shelf.admit(document):
+                yield entry
         except DataError as error:
             report(str(error))
-        if len(batch) == _BATCH_DOCUMENTS or characters > _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch

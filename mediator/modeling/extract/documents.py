@@ -3,24 +3,22 @@
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pyoxigraph as ox
 
 from mediator.errors import DataError
 from mediator.modeling.corpus.document import Document
-from mediator.modeling.corpus.phrases import Phrase, noun_phrases
-from mediator.modeling.corpus.vectors import text_vectors
+from mediator.modeling.corpus.phrases import Phrase
+from mediator.modeling.extract.analysis import Analysis, Entry
 from mediator.modeling.extract.graph import Graph, digest
 from mediator.modeling.extract.patterns import stated_relations
 from mediator.modeling.extract.relations import may_link, term_iri
-from mediator.modeling.extract.terms import KeyTerm, is_name, key_terms, label_of
+from mediator.modeling.extract.terms import KeyTerm, is_name, label_of
 from mediator.modeling.extract.vocabulary import (
     ABOUT,
     DERIVED_FROM,
@@ -41,17 +39,12 @@ _LINE, _CHECKSUM, _PAGE = TEXT + "line", TEXT + "checksum", PROV + "hadPrimarySo
 _LONGEST_TITLE = 200
 
 
-class Entry(NamedTuple):
-    iri: str
-    document: Document
-
-
 class Shelf:
     """The documents of one graph. `folder` is the graph's, from which files are named."""
 
-    def __init__(self, graph: Graph, folder: Path, terms_each: int, again: bool) -> None:
+    def __init__(self, graph: Graph, folder: Path, again: bool) -> None:
         """With `again`, even a document that has not changed is read."""
-        self._graph, self._folder, self._terms_each, self._again = graph, folder, terms_each, again
+        self._graph, self._folder, self._again = graph, folder, again
         self.added = self.unchanged = 0
         self._places: dict[str, str] = {}
         self.new_terms: dict[str, Vectors | None] = {}
@@ -80,17 +73,12 @@ class Shelf:
             return None
         return entry
 
-    def add(self, entries: Sequence[Entry]) -> Vectors:
-        """Gives the documents' vectors."""
-        texts = [entry.document.whole for entry in entries]
-        vectors, phrases = text_vectors(texts), [list(noun_phrases(text)) for text in texts]
-        chosen = key_terms(phrases, vectors, self._terms_each)
-        for entry, found, terms in zip(entries, phrases, chosen, strict=True):
+    def add(self, analysis: Analysis) -> None:
+        for entry, phrases, terms in zip(analysis.entries, analysis.phrases, analysis.terms, strict=True):
             self._clear(entry.iri)
             self._describe(entry)
-            self._mention(entry, found, terms)
-        self.added += len(entries)
-        return vectors
+            self._mention(entry, phrases, terms)
+            self.added += 1
 
     def _source(self, document: Document) -> str:
         if not document.path:

@@ -8,7 +8,7 @@ import numpy as np
 from mediator.errors import ConfigError
 from mediator.modeling.corpus.document import Document
 from mediator.modeling.corpus.files import Report
-from mediator.modeling.extract.documents import Entry
+from mediator.modeling.extract.analysis import Entry
 from mediator.modeling.extract.examples import Examples, read_examples
 from mediator.modeling.extract.graph import Graph, digest
 from mediator.modeling.extract.likeness import Features, features, joined
