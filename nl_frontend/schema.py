@@ -54,6 +54,8 @@ class Attribute:
     """Whether a member may have several."""
     naming: bool = field(default=False, compare=False)
     """Whether people call the members by it."""
+    units: frozenset[str] = field(default=frozenset(), compare=False)
+    """Those that its labels and comments mention."""
     layout: str = field(default="", compare=False)
     """For dates in text that does not sort as they do: `ymd`, `mdy` or `dmy`."""
     prefix: str = field(default="", compare=False)

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import regex
 
+from mediator.text.english import stem
+
 _FOLDER = Path(__file__).parent / "languages" / "en"
 _WORD = regex.compile(r"\p{L}+|\p{N}+")
 _MARKS = regex.compile(r"\p{Mn}|['\u2019](?:s\b)?")
@@ -41,3 +43,13 @@ def synonym_groups() -> list[tuple[list[str], list[str]]]:
 def spellings(text: str) -> list[str]:
     """The letter cases in which a source's index is asked for a text."""
     return list(dict.fromkeys((text, text.lower(), text.upper(), text.title(), text.capitalize())))
+
+
+def unit_of(word: str) -> str | None:
+    """The unit that a word is a spelling of."""
+    return _units().get(stem(word))
+
+
+@cache
+def _units() -> dict[str, str]:
+    return {stem(word): unit for unit in word_lists()["units"] for word in unit.split()}

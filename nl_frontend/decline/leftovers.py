@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 
-from mediator.text.english import stem
-from nl_frontend.form import Among, Combination, Comparison, Exists, Form, Missing, Select, parts
+from mediator.text.english import singular, stem
+from nl_frontend.form import Among, Between, Combination, Comparison, Exists, Form, Missing, Select, parts
 from nl_frontend.index import Index
-from nl_frontend.link import covered
+from nl_frontend.link import SURE, covered
 from nl_frontend.links import Link, Linked, Value
 from nl_frontend.schema import Attribute, Class, Item, Relation
-from nl_frontend.words import folded, word_lists
+from nl_frontend.words import folded, unit_of, word_lists
 
+_GRADING = ("more", "less", "most", "least")
 _COUNTED = {"0", "1"}
 """`At least one` and `none` need no constant."""
 
@@ -43,20 +45,71 @@ class Leftovers:
         for value in self.values:
             if value.attribute is None:
                 self.used[value.start : value.end] = [1.0] * (value.end - value.start)
+        for link in links:  # `the dose` is the daily dose
+            last = linked.tokens[link.end - 1].text.lower()
+            if singular(last) in (singular(label.rpartition(" ")[2]) for label in link.item.labels):
+                self.used[link.end - 1] = max(self.used[link.end - 1], SURE)
+        self._foreign_units: list[int] = []
+        for place, fits in self._units():
+            if fits:
+                self.used[place] = 1.0
+            else:
+                self._foreign_units.append(place)
 
     def dropped(self) -> list[int]:
-        """Constants, names, negations and commands that the form leaves out. Such a form is never run."""
+        """What the form surely leaves out or gets wrong. Such a form is never run."""
         labelled = covered(self.linked.links, 0.9)
         negated = any(map(_negates, self.parts))
-        return self._ignored() + [
+        return (
+            self._ignored()
+            + self._foreign_units
+            + self._vague()
+            + [
+                place
+                for place, token in enumerate(self.linked.tokens)
+                if not self.used[place]
+                and place not in labelled
+                and (
+                    (token.kind in ("number", "date", "quoted") and token.text not in _COUNTED)
+                    or (token.role == "not" and not negated)
+                    or (place == 0 and token.text.lower() in word_lists()["not_queries"])
+                )
+            ]
+        )
+
+    def _units(self) -> Iterator[tuple[int, bool]]:
+        """The units after a number, and whether its attribute may be in them. None is converted."""
+        tokens = self.linked.tokens
+        for part in self.parts:
+            value = (
+                getattr(part, "right", None) if isinstance(part, Comparison) else getattr(part, "high", None)
+            )
+            if (
+                isinstance(part, Comparison | Between)
+                and isinstance(value, Value)
+                and value.kind == "number"
+                and value.end
+            ):
+                stated = {unit for x in parts(part.left) if isinstance(x, Attribute) for unit in x.units}
+                for place in range(value.end, len(tokens)):
+                    if unit := unit_of(tokens[place].text):
+                        yield place, not stated or unit in stated or self.used[place] > 0.9
+                    elif tokens[place].text != "/":
+                        break
+
+    def _vague(self) -> list[int]:
+        """`High cholesterol`, unless the schema or the owner says what is high."""
+        tokens = self.linked.tokens
+        spelt = covered([x for x in (*self.linked.links, *self.linked.values) if x.match != "synonym"], 0.3)
+        return [
             place
-            for place, token in enumerate(self.linked.tokens)
-            if not self.used[place]
-            and place not in labelled
-            and (
-                (token.kind in ("number", "date", "quoted") and token.text not in _COUNTED)
-                or (token.role == "not" and not negated)
-                or (place == 0 and token.text.lower() in word_lists()["not_queries"])
+            for place, (token, following) in enumerate(pairwise(tokens))
+            if token.text.lower() in word_lists()["vague"]
+            and place not in spelt
+            and following.kind == "word"
+            and not (
+                place
+                and (tokens[place - 1].role in _GRADING or tokens[place - 1].text.lower() in ("how", "to"))
             )
         ]
 
@@ -84,7 +137,7 @@ class Leftovers:
 
     def unknown(self) -> Iterator[int]:
         """Words that the form takes for a value, though the data has no such value and nothing says so."""
-        named = {link.item for link in self.linked.links if link.score > 0.5}
+        named = {link.item for link in self.linked.links if link.score > 0.5 and link.match != "synonym"}
         for part in self.parts:
             if isinstance(part, Comparison) and part.operator in ("=", "!="):
                 value, attribute = part.right, getattr(part.left, "attribute", None)

@@ -1,4 +1,4 @@
-"""Fits the decline model on databases that the generator never saw, with questions spoilt in three ways."""
+"""Fits the decline model on databases that the generator never saw, with questions spoilt in several ways."""
 
 import json
 import tomllib
@@ -34,8 +34,8 @@ Spoilt: TypeAlias = tuple[str, range, Item | None]
 """A question, the characters that ask for what the data lacks, and an item taken from the data."""
 
 _RATE = 0.06
-_THRESHOLD = 0.0
-"""In log-odds."""
+_THRESHOLD = 0.3
+"""In log-odds. Higher declines fewer questions, of both kinds."""
 
 
 class Sample(NamedTuple):
@@ -104,8 +104,8 @@ def samples(name: str, database: Prepared, records: Sequence[Any]) -> Iterator[S
             right = gold(record["sql"], linked, database.tables)
             for wording in dict.fromkeys((record["question"], record["question_synonyms"])):
                 yield from sample(wording, range(0), None, right)
-        for choices in (list(_ablated(linked)), list(_extended(linked, random))):
-            if choices and random.random() < 0.7:
+        for choices, share in ((list(_ablated(linked)), 0.6), (list(_extended(linked, random)), 1)):
+            if choices and random.random() < share:
                 yield from sample(*random.choice(choices))
         if random.random() < 0.1 and (other := random.choice(records))["db"] != name:
             yield from sample(other["question"], range(len(other["question"])), None)
@@ -122,7 +122,7 @@ def _ablated(linked: Linked) -> Iterator[Spoilt]:
 
 
 def _extended(linked: Linked, random: Random) -> Iterator[Spoilt]:
-    """The question has a further condition, or asks for another attribute."""
+    """The question has a further condition, another attribute or another value."""
     question, tokens = linked.plain.question, linked.tokens
     places: list[tuple[str, int, int]] = []
     for link in linked.links:
@@ -131,6 +131,8 @@ def _extended(linked: Linked, random: Random) -> Iterator[Spoilt]:
             places += ("before", start, start), ("after", end, end)
         elif link.score >= SURE and isinstance(link.item, Attribute) and link.start < 6:
             places.append(("asked", start, end))
+    for value in (x for x in linked.values if x.terms and x.score >= SURE and not x.quoted):
+        places.append(("instead", tokens[value.start].start, tokens[value.end - 1].end))
     for kind, start, end in places:
         added = f" {random.choice(_conditions()[kind])} "
         yield question[:start] + added + question[end:], range(start, start + len(added)), None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from mediator.execute.outline import ClassOutline, Outline, PropertyOutline
+from mediator.execute.outline import ClassOutline, Outline, PropertyOutline, Wording
 from mediator.mapping.ontology import Role
 from mediator.terms.term import BLANK, IRI
 from mediator.terms.vocabulary import RDF_TYPE, STRING
@@ -13,7 +13,7 @@ from nl_frontend.index.kinds import date_layout, meaning
 from nl_frontend.index.labels import Labels
 from nl_frontend.index.reading import Column
 from nl_frontend.schema import Attribute, Class, Relation
-from nl_frontend.words import word_lists
+from nl_frontend.words import unit_of, word_lists, words_of
 
 
 class Structure:
@@ -71,15 +71,21 @@ class Structure:
     def _attribute(self, each: PropertyOutline, column: Column) -> Attribute:
         datatypes = each.kinds or {term.kind for term in column.terms}
         kind = meaning(each.kinds, column.terms, self._outline.ranges.get(each.iri, ""))
+        labels = self._labels_of(each)
+        said = [
+            *labels,
+            *(comment.text for comment in self._outline.wording.get(each.iri, Wording()).comments),
+        ]
         return Attribute(
             self.classes[each.subject],
             each.iri,
-            self._labels_of(each),
+            labels,
             kind,
             next(iter(datatypes)) if len(datatypes) == 1 else "",
             each.unique,
             each.optional,
             each.many,
+            units=frozenset(filter(None, map(unit_of, words_of(" ".join(said))))),
             layout=date_layout(column.terms) if kind == "date" and STRING in datatypes else "",
         )
 

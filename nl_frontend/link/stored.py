@@ -62,7 +62,7 @@ class ValueMatcher:
             entry = _Entry(attribute, text, terms, words, stems_of(words))
             self._whole[entry.stems].append(entry)
             if len(words) > 1 and attribute.kind == "text":
-                if len(words) < 5 and text.istitle() and not attribute.naming:
+                if len(words) < 5 and not attribute.naming:
                     self._whole[_INITIALS, "".join(word[0] for word in words)].append(entry)
                 for root in set(entry.stems):
                     self._containing[root].append(entry)

@@ -20,7 +20,9 @@ MAPS = [
 
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
-    return index_of(write_graph(tmp_path_factory.mktemp("boats"), SCRIPT, MAPS))
+    return index_of(
+        write_graph(tmp_path_factory.mktemp("boats"), SCRIPT, MAPS, ':length rdfs:comment "In metres." .')
+    )
 
 
 def objected(index, question, label=None, word=None):
@@ -59,6 +61,15 @@ def test_an_unknown_value_needs_quotes_or_its_attribute(index):
     assert objected(index, "boats in Oslo", "port", "Oslo") == ("unknown_words", ["Oslo"])
     assert objected(index, "boats in 'Oslo'", "port", "Oslo") is None
     assert objected(index, "boats whose port is Oslo", "port", "Oslo") is None
+
+
+def test_a_unit_must_be_the_attribute_s(index):
+    assert objected(index, "boats with a length of 9 meters", "length", "9") is None
+    assert objected(index, "boats with a length of 9 feet", "length", "9")[1] == ["feet"]
+
+
+def test_an_adjective_needs_a_threshold(index):
+    assert objected(index, "list the long boats")[1] == ["long"]
 
 
 def test_commands_are_not_questions(index):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mediator.config import Grant
+from mediator.errors import LimitError, SourceError
 from mediator.execute.check.sampling import Sampler
 from mediator.execute.engine import Engine
 from mediator.execute.loading import ONTOLOGY
@@ -29,8 +30,11 @@ _WORDING = (
 )
 
 
-async def outline(engine: Engine) -> Outline:
-    """Reads data only where no mapping names the classes and properties."""
+async def outline(engine: Engine, patience: float | None = None) -> Outline:
+    """Reads data only where no mapping names the classes and properties.
+
+    With `patience`, a source that fails or takes more seconds is left with what was read of it.
+    """
     graph = (await engine.current()).graph
     rules = [rule for rule in graph.rules if rule.table.source != ONTOLOGY]
     open_rules: dict[str, list[Rule]] = defaultdict(list)
@@ -41,10 +45,18 @@ async def outline(engine: Engine) -> Outline:
     sampler = Sampler(engine, graph)
     facts = await asyncio.to_thread(lambda: [fact for rule in fixed for fact in facts_of(rule, graph)])
     templates = untyped_templates(facts)
-    for own in open_rules.values():
-        facts += [fact async for fact in sampled_facts(own, rules, templates, sampler)]
+    unread = []
+    for source, own in open_rules.items():
+        try:
+            async with asyncio.timeout(patience):
+                async for fact in sampled_facts(own, rules, templates, sampler):
+                    facts.append(fact)
+        except (TimeoutError, SourceError, LimitError):
+            if patience is None:
+                raise
+            unread.append(source)
     found = await asyncio.to_thread(_assemble, graph.ontology, facts)
-    found = replace(found, partial=engine.grant != Grant())
+    found = replace(found, partial=engine.grant != Grant(), unread=tuple(unread))
     if engine.grant.has_whole_sources:
         return found
     shown = {*found.classes, *(each.iri for each in found.properties)}

@@ -79,3 +79,5 @@ class Outline:
     """The datatypes that the ontology declares."""
     partial: bool = False
     """Whether it is of a user's part of the graph."""
+    unread: tuple[str, ...] = ()
+    """The sources that could not be sampled in full."""
