@@ -41,11 +41,16 @@ class Initialised:
     """The passwords, by the variables that the configuration needs and that are not set."""
 
 
-def init(sources: Sources, folder: str | os.PathLike[str], **options: Unpack[Options]) -> Initialised:
+def init(
+    sources: Sources,
+    folder: str | os.PathLike[str],
+    progress: Callable[[str], None] = lambda _: None,
+    **options: Unpack[Options],
+) -> Initialised:
     """As `mediator init`. Where the folder has the results of an earlier run, its edits are kept."""
     thread = loops.LoopThread()  # a notebook's own thread has a running loop
     try:
-        return thread.submit(ainit(sources, folder, **options)).result()
+        return thread.submit(ainit(sources, folder, progress, **options)).result()
     finally:
         thread.finish(lambda: asyncio.sleep(0))
 

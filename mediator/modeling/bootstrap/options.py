@@ -120,7 +120,7 @@ def read_request(arguments: Sequence[str | os.PathLike[str]], folder: Path, opti
     given: dict[str, Place] = {}
     for number, argument in enumerate(arguments, 1):
         name, text, config = places.read_argument(argument, number)
-        address = places.address(text, Path())
+        address = places.address(str(config.path or text), Path())
         name = name or known.get(address) or places.default_name(config, [*edited, *given])
         if name in given or known.setdefault(address, name) != name:
             raise ConfigError(f"source {number}: '{known.get(address, name)}' is given twice")

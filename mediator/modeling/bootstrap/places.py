@@ -91,7 +91,7 @@ def written_path(path: Path, folder: Path) -> str:
 def place_of(config: SourceConfig, text: str, folder: Path) -> Place:
     """`text` is the URL as it was given, and `folder` is where it will be written."""
     if config.path:
-        return Place(config, text if urls.VARIABLE.search(text) else written_path(config.path, folder))
+        return Place(config, written_path(config.path, folder))
     if not (url := urls.split(text)):
         return Place(config, text)  # a variable that holds the whole URL
     place = Place(config, text)

@@ -145,7 +145,7 @@ class Identities:
             reason += ", which may be chance" if a.is_distinctive else ", but any two counters overlap"
         is_copy = len(agreeing) >= max(2, min(len(_compared(ours)), len(others)) / 2)
         is_sure = (is_alike or is_copy) and len(agreeing) + is_telling > len(differing)
-        is_sure &= len(found.rows) >= ENOUGH_VALUES
+        is_sure &= len(found.rows) >= ENOUGH_VALUES or found.share == 1
         if not (is_sure or is_alike or (agreeing and not differing) or is_telling):
             return None
         return _Evidence(is_sure, len(agreeing), found.share, (a, b), reason, found.is_respelt)
