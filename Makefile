@@ -10,6 +10,7 @@ demo: .venv/installed
 	$(BIN)/mediator demo $(ARGS)
 
 test: .venv/installed-dev
+	@$(BIN)/python -m tools.services.clients
 	@$(SERVICES) run $(BIN)/pytest $(ARGS)
 
 lint: .venv/installed-dev

@@ -22,7 +22,8 @@ def run(arguments: argparse.Namespace) -> None:
 
         def announce(url: str) -> None:
             print(f"Serving {url}")
-            print(f"The clinic example, on synthetic data, from {path}. Ctrl-C stops it. Try:\n")
+            print(f"The clinic example, on synthetic data, from {path}. Ctrl-C stops it.")
+            print(f"Open {url.removesuffix('sparql')} in a browser, or try:\n")
             print(
                 f"  curl {url} -H 'Accept: text/csv' --data-urlencode {shlex.quote('query=' + _EXAMPLE)}",
             )

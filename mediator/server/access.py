@@ -67,8 +67,10 @@ class Access:
                 user = self._logins.get(_digest(base64.b64decode(credentials).decode()))
         if user is None:
             cause = "send a token from [users], as Bearer or as the password of Basic with the user's name"
+            # Offered Basic, a browser would put its own prompt over the page's.
+            challenges = _CHALLENGES[1:] if "X-Requested-With" in request.headers else _CHALLENGES
             raise RequestError(
-                401, cause + ", or a current one of the provider" * bool(self._oidc), _CHALLENGES
+                401, cause + ", or a current one of the provider" * bool(self._oidc), challenges
             )
         return user
 

@@ -14,14 +14,13 @@ from mediator.server.negotiation import negotiate
 from mediator.server.schema import Schema, namespace_of
 from mediator.terms.columns import TermBatch, TermColumn
 from mediator.terms.term import BLANK, Term, iri, literal
-from mediator.terms.vocabulary import RDF_TYPE
+from mediator.terms.vocabulary import DCTERMS, RDF_TYPE
 
 VOID_PATH = "/.well-known/void"
 SD = "http://www.w3.org/ns/sparql-service-description#"
 FORMATS = "http://www.w3.org/ns/formats/"
 VOID = "http://rdfs.org/ns/void#"
 VOID_EXT = "http://ldf.fi/void-ext#"
-DCTERMS = "http://purl.org/dc/terms/"
 FOAF = "http://xmlns.com/foaf/0.1/"
 
 Fact: TypeAlias = tuple[Term | str, str, Term | str]

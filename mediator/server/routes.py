@@ -25,6 +25,7 @@ Respond: TypeAlias = Callable[[web.BaseRequest], Awaitable[web.StreamResponse]]
 
 _SCHEMA_SECONDS = 3600
 """An endpoint's classes can change while the mappings don't."""
+_RETRY_SECONDS = 60
 _LONGEST_TEXT = 1_000_000
 _RECOMMENDING = ThreadPoolExecutor(1, "recommend")
 
@@ -48,7 +49,9 @@ class Guide:
         async with self._reading:
             graph, kept = (await engine.current()).graph, self._schema
             if kept is None or kept[0] is not graph or monotonic() > kept[1]:
-                kept = self._schema = graph, monotonic() + _SCHEMA_SECONDS, await read_schema(engine)
+                schema = await read_schema(engine)
+                seconds = _RETRY_SECONDS if schema.unread else _SCHEMA_SECONDS
+                kept = self._schema = graph, monotonic() + seconds, schema
         return kept[2]
 
     async def _void(self, request: web.BaseRequest) -> web.Response:

@@ -17,6 +17,7 @@ from mediator.terms.vocabulary import OWL, RDF, RDF_TYPE, RDFS, XSD
 from mediator.text.names import pieces
 
 _STANDARD = {"rdf": RDF, "rdfs": RDFS, "xsd": XSD, "owl": OWL}
+_PATIENCE_SECONDS = 10
 _LOCAL = re.compile(r"\w(?:[\w.-]*[\w-])?", re.ASCII)
 
 
@@ -62,10 +63,12 @@ class Schema:
     properties: list[str]
     """All IRIs, with those that the ontology infers."""
     answers_questions: bool
+    unread: tuple[str, ...]
+    """The sources whose classes may be missing, since they were down or slow."""
 
 
 async def read_schema(engine: Engine) -> Schema:
-    found, ontology = await outline(engine), (await engine.current()).graph.ontology
+    found, ontology = await outline(engine, _PATIENCE_SECONDS), (await engine.current()).graph.ontology
     if not engine.grant.has_whole_sources:  # a table's size counts its hidden rows too
         found = replace(found, classes={name: replace(x, size=0) for name, x in found.classes.items()})
     sources = {name: x.kind for name, x in engine.config.sources.items() if engine.grant.has_source(name)}
@@ -105,11 +108,13 @@ def _schema(config: Config, found: Outline, ontology: Ontology, sources: dict[st
     headers = (s.text for s, p, o in ontology.triples if (p.text, o.text) == (RDF_TYPE, OWL + "Ontology"))
     about = found.wording.get(next(headers, ""), Wording())
     title, description = _best(about.labels), _best(about.comments)
-    return Schema(title, description, prefixes, sources, listed, sorted(properties), config.ask.enabled)
+    return Schema(
+        title, description, prefixes, sources, listed, sorted(properties), config.ask.enabled, found.unread
+    )
 
 
 def _best(texts: Sequence[Term]) -> str:
-    english = (x.text for x in texts if (x.language or "en").startswith("en"))
+    english = (x.text for x in texts if x.may_be_english)
     return next(english, texts[0].text if texts else "")
 
 
@@ -127,7 +132,7 @@ def _prefixes(config: Config, namespaces: Iterable[str]) -> dict[str, str]:
     wanted = [x for x in dict.fromkeys([*namespaces, *_STANDARD.values()]) if x]
     prefixes = {known[namespace]: namespace for namespace in wanted if namespace in known}
     for namespace in (x for x in wanted if x not in known):
-        word = ["ns", *re.findall("[a-z][a-z0-9_]*", namespace.lower())][-1]
+        word = ["ns", *re.findall("[a-z]{2}[a-z0-9_]*", namespace.lower())][-1]
         prefix, number = word, 1
         while prefix in prefixes:
             prefix = f"{word}{(number := number + 1)}"

@@ -41,6 +41,29 @@ def from_maven(name: str, pom: Path) -> Path:
     return _installed(name, pom.read_text(), install) / "lib"
 
 
+def from_npm(name: str, package: str) -> Path:
+    """The folder whose `node_modules` holds the package."""
+
+    def install(folder: Path) -> None:
+        options = [
+            "--prefix",
+            str(folder),
+            "--ignore-scripts",
+            "--no-audit",
+            "--no-fund",
+            "--no-package-lock",
+        ]
+        run(["npm", "install", *options, package], env=node_environment())
+
+    return _installed(name, package, install)
+
+
+def node_environment() -> dict[str, str]:
+    """With conda-forge's Node.js first on the path, since the machine's may be too old."""
+    programs = from_conda("node", "nodejs 24.*") / "bin"
+    return os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+
+
 def java_home() -> Path:
     """The machine's Java if Neo4j supports it, and otherwise conda-forge's."""
     if java := shutil.which("java"):

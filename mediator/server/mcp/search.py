@@ -30,7 +30,11 @@ def search(schema: Schema, words: str, limit: int) -> dict[str, Any]:
         cuts.append(f"Only {limit} of {len(found):,} classes are shown.")
     if any(len(each.properties) > _MOST_PROPERTIES for each in found[:limit]):
         cuts.append(f"Only the {_MOST_PROPERTIES} best matching properties of a class are shown.")
-    notes = cuts if found else ["No class or property matches. With no words, every class is listed."]
+    if schema.unread:
+        cuts.append(
+            f"Classes of these sources may be missing, as they were down or slow: {', '.join(schema.unread)}."
+        )
+    notes = cuts if found else [*cuts, "Nothing matches. With no words, every class is listed."]
     note = {"note": " ".join(notes)} if notes else {}
     prefixes = "\n".join(f"PREFIX {prefix}: <{namespace}>" for prefix, namespace in schema.prefixes.items())
     return {"capped": bool(cuts), **note, "prefixes": prefixes, "classes": classes}

@@ -19,6 +19,7 @@ await Promise.all(files.map(loaded));
 
 export const { Yasgui } = window;
 export const { Yasqe } = Yasgui;
+Yasqe.defaults.requestConfig.endpoint = Yasgui.defaults.requestConfig.endpoint = new URL("sparql", location).href;
 
 /** YASGUI's own completers ask a public catalogue. These match any part of a local name. */
 function completeNames(name, iris) {
@@ -63,6 +64,5 @@ export function keysHint() {
 
 /** Ctrl+Enter runs `action`. Esc moves on to `next`, since Tab indents. */
 export function bind(editor, action, next) {
-  editor.query = async () => action();
-  editor.setOption("extraKeys", { ...editor.getOption("extraKeys"), Esc: () => next.focus() });
+  editor.addKeyMap({ "Ctrl-Enter": action, "Cmd-Enter": action, Esc: () => next.focus() });
 }

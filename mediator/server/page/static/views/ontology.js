@@ -79,7 +79,7 @@ function sourceCard([name, { state, cause }]) {
   return h(
     "li.card",
     h("div", sourceTag(name), h(state === "up" ? "span.badge" : "span.badge.down", state)),
-    h("p", `${sourceKind(name)} · ${counted(held, "class", "classes")}`),
+    h("p", `${sourceKind(name)} · ${counted(held, "class", "classes")}${schema.unread.includes(name) ? " read so far" : ""}`),
     cause && h("p.cause", sentence(cause)),
   );
 }

@@ -15,24 +15,23 @@ export function mount(root) {
     persistenceId: token.get() ? null : "mediator",
     populateFromUrl: false,
     autoAddOnInit: !work.handed,
-    requestConfig: { endpoint: new URL("sparql", location).href },
     yasqe: { ...settings, value: work.current() },
   });
-  const equipped = new WeakSet();
+  const runners = new WeakMap();
 
   function equip() {
     const tab = yasgui.getTab();
-    if (!tab?.getYasqe() || equipped.has(tab)) return;
-    equipped.add(tab);
+    if (!tab?.getYasqe() || runners.has(tab)) return;
     const editor = tab.getYasqe();
     const output = h("div.stack", { "aria-live": "polite" });
     const run = () => {
       const query = editor.getValue();
-      tab.setQuery(query);
+      tab.handleYasqeQuery(editor); // saves the tab
       show(output, "Running", async (signal) => (await Promise.all([answerCard(query, signal), noticeList(query, signal)])).reverse());
     };
     const start = button(".primary", "Run", run);
     const plan = button("", "Show plan", () => work.open("plan", editor.getValue()));
+    runners.set(tab, run);
     bind(editor, run, start);
     editor.on("blur", () => (work.last = editor.getValue()));
     fill(tab.getYasr().rootEl, h("div.toolbar", start, plan, keysHint()), output).className = "outcome";
@@ -45,6 +44,6 @@ export function mount(root) {
     if (!yasgui.getTab()) yasgui.addTab(true);
     yasgui.getTab().show();
     equip();
-    if (handed) yasgui.getTab().query();
+    if (handed) runners.get(yasgui.getTab())();
   };
 }
