@@ -13,7 +13,19 @@ import pyoxigraph as ox
 import pytest
 
 from mediator.cli import COMMANDS, main
-from tests.support.people import AWKWARD, ENDLESS, GRAPH, ITEMS, LABELS, NAMES, SLOW, Client, write_people
+from tests.support.people import (
+    AWKWARD,
+    ENDLESS,
+    GRAPH,
+    ITEMS,
+    LABELS,
+    NAMES,
+    PREFIX,
+    SLOW,
+    Client,
+    target,
+    write_people,
+)
 
 MEDIATOR = [sys.executable, "-m", "mediator"]
 
@@ -166,6 +178,28 @@ def test_workers_are_replaced_and_end_with_their_supervisor(config):
         assert {client.query(NAMES).status for _ in range(8)} == {200}
         process.kill()
         assert process.communicate(timeout=30) == ("", "")  # the pipes close when the last worker has ended
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_signal_reloads_every_worker_and_another_drains_them(tmp_path, workers):
+    config = write_people(tmp_path)
+    with running("serve", config, "--port", 0, "--workers", workers) as process:
+        client = client_of(process)
+        assert f'mediator_running_queries{{worker="{workers - 1}"}}' in client.send("GET", "/metrics").text
+        config.write_text(config.read_text() + '[users.ann]\ntoken = "a"\n')
+        process.send_signal(signal.SIGHUP)
+        assert [json.loads(process.stderr.readline())["message"] for _ in range(workers)] == [
+            "reloaded"
+        ] * workers
+        assert {client.query(NAMES).status for _ in range(8)} == {401}
+        headers = {"Authorization": "Bearer a", "Accept": "text/csv"}
+        with client.open(
+            "GET", target(PREFIX + "SELECT * { ?a :label ?x . ?b :age ?y }"), None, headers
+        ) as stream:
+            process.terminate()
+            time.sleep(1)
+            assert stream.read().count(b"\n") == 2 * ITEMS + 1
+        assert process.wait(30) == 0
 
 
 def test_demo():

@@ -54,6 +54,11 @@ class Server(ABC):
         return self.url_template.format(host=system.HOST, **self._state())
 
     @property
+    def pid(self) -> int:
+        pid: int = self._state()["pid"]
+        return pid
+
+    @property
     def running(self) -> bool:
         try:
             with self._alive_file.open() as file:
@@ -84,7 +89,7 @@ class Server(ABC):
         """Returns once the server has gone. With `crash` it gets no time to say goodbye to its clients."""
         with system.locked(self._change_lock):
             if not (self._end(signal.SIGKILL if crash else self.stop_signal) or self._end(signal.SIGKILL)):
-                raise ServiceError(f"{self.name} (process {self._state()['pid']}) did not stop")
+                raise ServiceError(f"{self.name} (process {self.pid}) did not stop")
 
     def erase(self) -> None:
         """Stops the server and deletes its data."""
@@ -128,7 +133,7 @@ class Server(ABC):
     def _end(self, how: signal.Signals) -> bool:
         if self.running:
             with suppress(ProcessLookupError):
-                os.kill(self._state()["pid"], how)
+                os.kill(self.pid, how)
         return _wait_until(lambda: not self.running, STOP_SECONDS)
 
     def _state(self) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Faults, load and limits, against a real server process."""
