@@ -98,7 +98,7 @@ async def _merge(context: Context, has_several: bool, progress: Callable[[str], 
         identities = Identities(context, await asyncio.to_thread(meanings.alike))
         await identities.find()
         await references.find(is_local=False)
-        await asyncio.to_thread(meanings.record, identities.merged)
+        await asyncio.to_thread(meanings.record, identities.merged, identities.agreeing)
 
 
 def _mapper(request: Request) -> "OntologyMapper | None":

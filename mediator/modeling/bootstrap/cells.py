@@ -54,6 +54,8 @@ def _doubt(attribute: Attribute, misfits: Mapping[str, str]) -> str | None:
             cell = misfits[
                 xsd.DOUBLE if what == "numbers" else xsd.DATE_TIME if "T" in cells[0] else xsd.DATE
             ]
+            if cell.isascii() and cell.isdigit() and what == "numbers":
+                return None  # 007 is a code
             example = "1234.5" if what == "numbers" else "2031-12-24 or 2031-12-24T18:30:00"
             return f"'{attribute.name}' stays text, since it has '{cell[:40]}'; {what} are spelt as {example}"
     return None

@@ -39,7 +39,7 @@ class Place:
 
     def keys_of(self, relation: Relation) -> Sequence[Sequence[str]]:
         names = (relation.logical.name, relation.name, relation.title) if relation.kind != "array" else ()
-        return next((self.keys[name] for name in names if name in self.keys), ())
+        return next((self.keys[name] for name in names if name and name in self.keys), ())
 
 
 def configured(name: str, url: Setting) -> SourceConfig:

@@ -68,6 +68,8 @@ class Identities:
         self._keys = {x: list(self._keys_of(x))[:_MOST_KEYS] for x in context.relations if _can_share(x)}
         self._shared: dict[Relation, Column] = {}
         self.merged: list[Pair] = []
+        self.agreeing: set[frozenset[str]] = set()
+        """The pairs of properties that have the same values under the same keys."""
 
     def _keys_of(self, relation: Relation) -> Iterator[Column]:
         columns = [self._context.columns[x] for x in relation.attributes if x in self._context.columns]
@@ -111,11 +113,12 @@ class Identities:
         for own in _compared(key):
             ours = [_folded(own.values[places[value]]) for value in shared]
             for other, values in zip(others, theirs, strict=True):
-                is_alike = frozenset((concepts[own].iri, concepts[other].iri)) in self._alike
+                is_alike = (pair := frozenset((concepts[own].iri, concepts[other].iri))) in self._alike
                 if not is_alike and set(ours).isdisjoint(values):
                     continue
                 if (rate := _agreement(shared, ours, values)) is not None and rate >= 0.8:
                     agreeing.append(own.name)
+                    self.agreeing.add(pair)
                 elif rate is not None and rate < 0.3 and is_alike:
                     differing.append(own.name)
         return list(dict.fromkeys(agreeing)), [name for name in differing if name not in agreeing]

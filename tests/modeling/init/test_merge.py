@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from mediator.clinic.demo import write_demo
+from mediator.modeling.merge.decisions import REFERS
 from tests.support.clinic import loaded_clinic
 
 FIRST = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivy", "Jo"]
@@ -52,12 +54,17 @@ def test_the_clinic_joins_a_patient_across_four_servers(project, urls):
         if treatment.patient_id == patient.id
     ]
     assert sorted(found.elements()) == sorted(expected) != []
-    assert {link.predicate for link in result.alignment if link.holds} == {
-        "http://purl.org/dc/terms/references"
-    }
+    assert {link.predicate for link in result.alignment if link.holds} == {REFERS}
     written = "".join(x.read_text("utf-8") for x in project.folder.rglob("*") if x.is_file())
     assert len(result.environment) == 3
     assert not any(secret in written for secret in result.environment.values())
+
+
+def test_tables_with_like_columns_are_not_taken_for_one_class(project):
+    write_demo(project.home)
+    result = project.init(*sorted((project.home / "data").iterdir()))
+    assert project.status("results#ClinicResult.patientId", "patients#ClinicPatient.id") == "matched"
+    assert {link.predicate for link in result.alignment if link.holds} == {REFERS}
 
 
 def test_rows_that_agree_under_the_same_keys_share_their_iris(project):
