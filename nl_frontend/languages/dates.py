@@ -62,6 +62,7 @@ class Calendar:
             "(@relative)": lambda today, g: _around(today + self.days[_word(g[1])] * _DAY, "day"),
             "(NUMBER) (@units) =ago": lambda today, g: _away(today, -_whole(g[1]), g[2]),
             "(@step) (NUMBER) (@units)": self._stretch,
+            "=the (=last/=past/=next) () (@unit) {! =of}": self._stretch,
             "(@step) (@unit) {! =of}": lambda today, g: _away(today, self.steps[_word(g[1])], g[2]),
         }
         return [(Pattern(source, shorthands), period) for source, period in forms.items()]
@@ -71,7 +72,7 @@ class Calendar:
         return _around(date(_whole(year), number, _whole(day) if day else 1), "day")
 
     def _stretch(self, today: date, groups: Groups) -> Period:
-        steps = (self.steps[_word(groups[1])] or -1) * _whole(groups[2])
+        steps = (self.steps[_word(groups[1])] or -1) * (_whole(groups[2]) if groups[2] else 1)
         return Period(*sorted((today, _moved(today, steps, _word(groups[3]).removesuffix("s")))))
 
 

@@ -9,7 +9,7 @@ import regex
 
 from mediator.text.english import STOP_WORDS
 from nl_frontend.languages.dates import Calendar
-from nl_frontend.languages.tokens import Token
+from nl_frontend.languages.tokens import Token, sentence
 from nl_frontend.languages.vocabulary import Vocabulary
 
 
@@ -36,7 +36,17 @@ class English:
 
     def finish(self, tokens: Sequence[Token], today: date, vocabulary: Vocabulary) -> tuple[Token, ...]:
         words = [word for token in tokens for word in self.words(token)]
-        return tuple(self._with_roles(self._calendar.read(words, today, vocabulary)))
+        named = [self._named(words, at, vocabulary) for at in range(len(words))]
+        return tuple(self._with_roles(self._calendar.read(named, today, vocabulary)))
+
+    def _named(self, tokens: Sequence[Token], at: int, vocabulary: Vocabulary) -> Token:
+        """The first word of a stored "Will Smith" is no function word."""
+        token = tokens[at]
+        if at and "CAPITAL" in token.tags and token.text.lower() in self.function_words:
+            runs = (tokens[start : start + size] for size in (2, 3) for start in range(at - size + 1, at + 1))
+            if any(len(run) > 1 and vocabulary.stores(sentence(run)) for run in runs):
+                return replace(token, tags=token.tags | {"NAME"})
+        return token
 
     def words(self, token: Token) -> Iterator[Token]:
         if token.kind != "word" or "WORD" in token.tags:  # as typed

@@ -30,13 +30,14 @@ class Entry(NamedTuple):
     """Other forms that mean the same, as a function word has for each noun class."""
 
 
-def read_dictionary(path: Path, code: str) -> Iterator[Entry]:
+def read_dictionary(path: Path, code: str) -> list[Entry]:
     """A table with the columns CODE and `en`, and perhaps `pos` and `plural`."""
     lines = read_text(path).splitlines()
     header_line, separator, header = _header(path, lines, code)
     reader = csv.reader(
         lines[header_line:], delimiter=separator, quotechar=None if separator == "\t" else '"'
     )
+    entries: list[Entry] = []
     try:
         for cells in reader:
             if not "".join(cells).strip() or cells[0].startswith("#"):
@@ -44,9 +45,12 @@ def read_dictionary(path: Path, code: str) -> Iterator[Entry]:
             if len(cells) < 2 or any(cell.strip() for cell in cells[len(header) :]):
                 cause = f"the header has {len(header)} columns, and this row {len(cells)}"
                 raise Place(path, header_line + reader.line_num).error(cause)
-            yield from _entries(dict(zip(header, map(_clean, cells), strict=False)), code)
+            entries += _entries(dict(zip(header, map(_clean, cells), strict=False)), code)
     except csv.Error as error:
         raise Place(path, header_line + reader.line_num).error(str(error)) from None
+    if not entries:
+        raise Place(path, header_line).error(f"no row below has both '{code}' and 'en'")
+    return entries
 
 
 def _clean(cell: str) -> str:

@@ -21,12 +21,13 @@ _OUTPUT = re.compile(r"(?:\$(?P<group>\d)|(?P<word>.+?))(?P<changes>(?:[+-][A-Z_
 
 
 def _encoded(tokens: Iterable[Token]) -> str:
-    """Each token as its tags and, after `=`, its English."""
-    return "".join(_BETWEEN.join((_OPEN, *token.tags, _english(token), _CLOSE)) for token in tokens)
+    return "".join(_BETWEEN.join((_OPEN, *token.tags, *_english(token), _CLOSE)) for token in tokens)
 
 
-def _english(token: Token) -> str:
-    return "=" + token.text.lower().replace(" ", "_") if token.text.isprintable() else ""
+def _english(token: Token) -> tuple[str, ...]:
+    """`=unit_price` is the whole of it, and `~price` its last word."""
+    words = token.text.lower().split() if token.text.isprintable() else []
+    return ("=" + "_".join(words), "~" + words[-1]) if words else ()
 
 
 def _item(item: str) -> str:

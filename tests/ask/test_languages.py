@@ -62,6 +62,7 @@ def test_numbers(code, text, numbers):
         ("en", "in February 2020", "2020-02-01 2020-02-29"),
         ("en", "13/02/2024", "2024-02-13 2024-02-13"),
         ("en", "in the 1990s", "1990-01-01 1999-12-31"),
+        ("en", "in the last year", "2023-03-15 2024-03-15"),
         ("en", "last week", "2024-03-04 2024-03-10"),
         ("en", "in the past two months", "2024-01-15 2024-03-15"),
         ("sw", "tarehe 5 mwezi wa Machi mwaka 2020", "2020-03-05 2020-03-05"),
@@ -112,6 +113,11 @@ def test_what_is_no_certain_date_is_not_guessed(text):
 def test_questions_become_plain_english(code, question, english):
     assert LANGUAGES.detect(question, VOCABULARY).code == code
     assert read(code, question).text == english
+
+
+def test_a_function_word_in_a_stored_name_has_no_role():
+    tokens = LANGUAGES["en"].read("Who is not Bob Nobody?", Vocabulary([], {"bob nobody"})).tokens
+    assert [token.text for token in tokens if token.role == "not"] == ["not"]
 
 
 def test_the_schema_chooses_the_sense():
