@@ -101,10 +101,9 @@ def _assemble(
         if attribute.iri == RDF_TYPE:
             columns[attribute] = Column([iri(part) for part in structure.parts[attribute.owner.iri]], True)
     stored = {attribute: _spellings(column.terms) for attribute, column in columns.items() if column.complete}
+    aliases = {x: _aliases(x, values, labels, languages) for x, values in stored.items()}
     choices = {
-        attribute: tuple(
-            Value(0, 0, attribute.kind, x[0].text.strip(), attribute, x) for x in values.values()
-        )
+        attribute: tuple(_choice(attribute, x, aliases[attribute].get(key, ())) for key, x in values.items())
         for attribute, values in stored.items()
         if len(values) <= FEW_VALUES and not attribute.unique and attribute.datatype != IRI
     }
@@ -113,11 +112,17 @@ def _assemble(
     return Index(
         schema,
         stored,
-        {attribute: _aliases(attribute, values, labels, languages) for attribute, values in stored.items()},
+        aliases,
         tuple(x for x in columns if x.kind == "text" and x not in stored and (x.owner.iri, x.iri) in indexed),
         {name: labels.by_language(name) for name in (*outline.classes, *(each.iri for each in properties))},
         tuple(column.outage for column in read.values() if column.outage),
     )
+
+
+def _choice(attribute: Attribute, terms: tuple[Term, ...], aliases: Sequence[str]) -> Value:
+    """Yes and no are told in English, whatever language stores them."""
+    text = next((alias for alias in aliases if alias in ("yes", "no")), terms[0].text.strip())
+    return Value(0, 0, attribute.kind, text, attribute, terms)
 
 
 def _spellings(terms: Sequence[Term]) -> dict[str, tuple[Term, ...]]:

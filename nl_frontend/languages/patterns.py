@@ -6,6 +6,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import cached_property
 from typing import TypeAlias
 
@@ -83,7 +84,9 @@ class Rule:
         for part in self._output:
             added = frozenset(re.findall(r"\+(\w+)", part["changes"]))
             removed = frozenset(re.findall(r"-(\w+)", part["changes"]))
-            if part["word"]:
+            if part["word"] and part["word"].isdecimal():
+                yield Token(part["word"], "number", *extent(replaced), Decimal(part["word"]), tags=added)
+            elif part["word"]:
                 word, *senses = part["word"].split("/")
                 yield Token(word, "word", *extent(replaced), senses=tuple(senses), tags=added | {"ENGLISH"})
             else:
