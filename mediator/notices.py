@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from mediator.execute.engine import Engine
 from mediator.mapping.ontology import Concept, Role
+from mediator.mapping.rml.vocabulary import local_name
 from mediator.plan.unfold.entailment import THING
 from mediator.plan.unfold.graph import VirtualGraph
 from mediator.results.turtle import prefixed_name
@@ -34,10 +35,6 @@ async def notices(engine: Engine, text: str, base: str | None = None) -> list[No
     """Reads no data. Where the data names its own classes or properties, any name may be right."""
     graph = (await engine.current()).graph
     return await asyncio.to_thread(_notices, graph, text, base or engine.config.base)
-
-
-def local_name(name: str) -> str:
-    return name[max(map(name.rfind, "#/:")) + 1 :]
 
 
 def _notices(graph: VirtualGraph, text: str, base: str | None) -> list[Notice]:

@@ -16,7 +16,7 @@ Calls: TypeAlias = dict[Node, list[Call]]
 
 
 def steps_of(program: Program, calls: Calls | None) -> list[Step]:
-    steps = []
+    steps: list[Step] = []
     if program.shortcut:
         title = "First, on a sample, which will do if it fills the limit:"
         steps += Step("group", title, steps_of(program.shortcut, calls)), Step("note", "Otherwise:")
@@ -53,11 +53,12 @@ def _stage(stage: Stage, calls: Calls | None) -> Step:
 
 def _inputs(federation: Federation, calls: Calls | None) -> Iterator[Step]:
     names = federation.names
-    sizes = {node: len(node.rows) for node in federation.values}
-    for values, rows in sizes.items():
+    sizes: dict[Node, float] = {node: len(node.rows) for node in federation.values}
+    for values in federation.values:
+        rows = len(values.rows)
         if values in names:
             yield Step("values", f"VALUES, {rows:,} rows", input=names[values], rows=rows)
-    for node, link in federation.scheduler.waits(federation.leaves, {**sizes}).items():
+    for node, link in federation.scheduler.waits(federation.leaves, sizes).items():
         providers = [names.get(place.leaf, "the query") for place in link.providers] if link else []
         yield _leaf(names[node], federation.leaves[node], link, list(dict.fromkeys(providers)), calls)
 

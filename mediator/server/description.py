@@ -62,7 +62,8 @@ def _dataset(endpoint: str, schema: Schema) -> Iterator[Fact]:
         if text:
             yield dataset, DCTERMS + name, literal(text)
     classes = [each for each in schema.classes if each.name]
-    for namespace in sorted({namespace_of(name) for name in (*(x.iri for x in classes), *schema.properties)}):
+    namespaces = {namespace_of(name) for name in (*(x.iri for x in classes), *schema.properties)}
+    for namespace in sorted(namespaces - {""}):
         yield dataset, VOID + "vocabulary", namespace.removesuffix("#")
 
     made = 0

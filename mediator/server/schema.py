@@ -11,7 +11,7 @@ from mediator.execute.engine import Engine
 from mediator.execute.outline import ClassOutline, Outline, PropertyOutline, Wording, outline
 from mediator.mapping.ontology import Ontology
 from mediator.mapping.rdf import RdfFile
-from mediator.notices import local_name
+from mediator.mapping.rml.vocabulary import local_name
 from mediator.terms.term import BLANK, IRI, Term
 from mediator.terms.vocabulary import OWL, RDF, RDF_TYPE, RDFS, XSD
 from mediator.text.names import pieces
@@ -92,7 +92,7 @@ def _schema(config: Config, found: Outline, ontology: Ontology, sources: dict[st
         prefix = by_namespace.get(namespace_of(each.iri))
         name = f"{prefix}:{local}" if prefix is not None and _LOCAL.fullmatch(local) else f"<{each.iri}>"
         name = "" if isinstance(each, ClassOutline) and each.witness else name
-        label = _best(said.labels) or " ".join(pieces(local)) or local
+        label = _best(said.labels) or " ".join(pieces(local.rpartition(":")[2])) or local
         synonyms = [x.text for x in (*said.labels, *said.synonyms) if x.text != label]
         return each.iri, name, label, synonyms, _best(said.comments), sorted(each.sources)
 

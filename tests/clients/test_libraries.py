@@ -76,7 +76,7 @@ def test_jena_service(endpoint, seen, tmp_path):
     assert Counter((row["age"], row["name"]) for row in csv.DictReader(output.splitlines())) == seen
 
 
-COMUNICA = """
+COMUNICA = r"""
 const [url, notes, query] = process.argv.slice(1);
 const engine = new (require("@comunica/query-sparql").QueryEngine)();
 const file = {type: "serialized", value: notes, mediaType: "text/turtle", baseIRI: "urn:notes"};

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -38,5 +39,5 @@ def jena() -> list[str]:
 
 if __name__ == "__main__":
     with ThreadPoolExecutor() as threads:
-        for installing in [threads.submit(chromium), threads.submit(comunica), threads.submit(jena)]:
-            installing.result()
+        installers: list[Callable[[], object]] = [chromium, comunica, jena]
+        list(threads.map(lambda install: install(), installers))

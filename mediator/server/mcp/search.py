@@ -5,7 +5,7 @@ from typing import Any
 
 from rapidfuzz import fuzz, process
 
-from mediator.notices import local_name
+from mediator.mapping.rml.vocabulary import local_name
 from mediator.server.schema import Class, Named, Property, Schema
 from mediator.terms.vocabulary import XSD
 from mediator.text.english import STOP_WORDS, stem

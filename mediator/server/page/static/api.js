@@ -12,7 +12,8 @@ export const token = {
 export async function send(path, parameters, { accept = "application/json", signal } = {}) {
   const headers = { Accept: accept, "X-Requested-With": "page" };
   // A header is bytes, and the server reads them as UTF-8.
-  if (token.get()) headers.Authorization = `Bearer ${String.fromCharCode(...new TextEncoder().encode(token.get()))}`;
+  if (token.get())
+    headers.Authorization = `Bearer ${String.fromCharCode(...new TextEncoder().encode(token.get()))}`;
   const posted = parameters && { method: "POST", body: new URLSearchParams(parameters) };
   const response = await fetch(path, { headers, signal, ...posted }).catch(() => {
     throw new Error("The server can't be reached.");

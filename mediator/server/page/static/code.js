@@ -10,10 +10,13 @@ const TOKENS = new RegExp(
     /(?<variable>[?$]\w+)/,
     /(?<keyword>\b[A-Z][A-Z_]+\b|@prefix)/,
     /(?<number>\b\d+(?:\.\d+)?\b)/,
-  ].map((part) => part.source).join("|"),
+  ]
+    .map((part) => part.source)
+    .join("|"),
   "g",
 );
-const CLAUSES = /"[^"]*"|'[^']*'|`[^`]*`|[()]| (?=(?:FROM|WHERE|(?:LEFT |CROSS )?JOIN|GROUP BY|ORDER BY|HAVING|LIMIT|UNION|RETURN|WITH) )(?<!LEFT |CROSS |DISTINCT |STARTS |ENDS )/g;
+const CLAUSES =
+  /"[^"]*"|'[^']*'|`[^`]*`|[()]| (?=(?:FROM|WHERE|(?:LEFT |CROSS )?JOIN|GROUP BY|ORDER BY|HAVING|LIMIT|UNION|RETURN|WITH) )(?<!LEFT |CROSS |DISTINCT |STARTS |ENDS )/g;
 
 export function code(text) {
   const parts = [];

@@ -99,7 +99,10 @@ export async function show(target, doing, work) {
     own.abort();
     fill(target, h("p.message", { role: "status" }, "Stopped."));
   };
-  fill(target, h("div.working", { role: "status" }, h("span.spinner"), doing, button(".quiet", "Stop", stop)));
+  fill(
+    target,
+    h("div.working", { role: "status" }, h("span.spinner"), doing, button(".quiet", "Stop", stop)),
+  );
   const content = await work(own.signal).catch(failure);
   if (!own.signal.aborted) fill(target, content);
 }

@@ -14,12 +14,19 @@ function loaded(element) {
 }
 
 const sheet = (href) => h("link", { rel: "stylesheet", href });
-const files = [sheet("page/yasgui/yasgui.min.css"), sheet("page/styles/editor.css"), h("script", { src: "page/yasgui/yasgui.min.js" })];
+const files = [
+  sheet("page/yasgui/yasgui.min.css"),
+  sheet("page/styles/editor.css"),
+  h("script", { src: "page/yasgui/yasgui.min.js" }),
+];
 await Promise.all(files.map(loaded));
 
 export const { Yasgui } = window;
 export const { Yasqe } = Yasgui;
-Yasqe.defaults.requestConfig.endpoint = Yasgui.defaults.requestConfig.endpoint = new URL("sparql", location).href;
+Yasqe.defaults.requestConfig.endpoint = Yasgui.defaults.requestConfig.endpoint = new URL(
+  "sparql",
+  location,
+).href;
 
 /** YASGUI's own completers ask a public catalogue. These match any part of a local name. */
 function completeNames(name, iris) {
@@ -35,13 +42,20 @@ function completeNames(name, iris) {
       const names = iris.map((iri) => (typed.startsWith("<") ? `<${iri}>` : shortName(iri, prefixes)));
       const [, prefix = "", part] = typed.match(/^([^:]*:)?(.*)/);
       const starts = (each) => each.toLowerCase().startsWith(typed);
-      const holds = (each) => each.toLowerCase().startsWith(prefix) && each.toLowerCase().includes(part, prefix.length);
+      const holds = (each) =>
+        each.toLowerCase().startsWith(prefix) && each.toLowerCase().includes(part, prefix.length);
       return [...new Set([...names.filter(starts), ...names.filter(holds)])].slice(0, MOST_HINTS);
     },
   });
 }
 
-completeNames("class", schema.classes.filter((each) => each.name).map((each) => each.iri).sort());
+completeNames(
+  "class",
+  schema.classes
+    .filter((each) => each.name)
+    .map((each) => each.iri)
+    .sort(),
+);
 completeNames("property", schema.properties);
 Yasqe.forkAutocompleter("prefixes", {
   name: "prefixes",
@@ -59,7 +73,10 @@ export const settings = {
 
 export function keysHint() {
   const keys = { "Ctrl+Enter": "run", "Ctrl+Space": "complete", Esc: "leave the editor" };
-  return h("span.keys", Object.entries(keys).map(([key, effect]) => h("span", h("kbd", key), ` ${effect}`)));
+  return h(
+    "span.keys",
+    Object.entries(keys).map(([key, effect]) => h("span", h("kbd", key), ` ${effect}`)),
+  );
 }
 
 /** Ctrl+Enter runs `action`. Esc moves on to `next`, since Tab indents. */

@@ -2,7 +2,14 @@
 
 import { classes, mainClasses, schema } from "./graph.js";
 
+const MOST_CLASSES = 12;
 const KEY = /\b(id|key|code|number|no|zip|phone|year)$/i;
+
+/** Those whose labels are whole words come first, since abbreviations make poor questions. */
+function plainFirst(items) {
+  const isPlain = (each) => /^\p{L}{3,}( \p{L}{3,}){0,2}$/u.test(each.label);
+  return items.toSorted((a, b) => isPlain(b) - isPlain(a));
+}
 
 function plural(noun) {
   if (/(ss|x|ch|sh|us)$/.test(noun)) return `${noun}es`;
@@ -10,17 +17,23 @@ function plural(noun) {
 }
 
 export function examples() {
-  const main = mainClasses();
+  const main = plainFirst(mainClasses()).slice(0, MOST_CLASSES);
   const measures = main.flatMap((cls) => {
-    const numbers = cls.properties.filter((each) => each.datatypes.some((x) => /#(integer|int|decimal|double)$/.test(x)));
-    return numbers.filter((each) => !each.unique && !KEY.test(each.label)).map((each) => [cls, each.label]);
+    const numbers = cls.properties.filter((each) =>
+      each.datatypes.some((x) => /#(integer|int|decimal|double)$/.test(x)),
+    );
+    return plainFirst(numbers)
+      .filter((each) => !each.unique && !KEY.test(each.label))
+      .map((each) => [cls, each.label]);
   });
   // The smaller the class at a link's far end, the more readable its chart.
   const links = main
-    .flatMap((cls) => cls.properties.filter((each) => !each.many).map((each) => [cls, classes.get(each.object)]))
+    .flatMap((cls) =>
+      cls.properties.filter((each) => !each.many).map((each) => [cls, classes.get(each.object)]),
+    )
     .filter(([from, to]) => to && to !== from && main.includes(to))
     .sort((a, b) => a[1].size - b[1].size);
-  const kind = schema.classes.find((cls) => cls.part_of);
+  const kind = plainFirst(schema.classes).find((cls) => main.includes(classes.get(cls.part_of)));
   const [measure, other] = [measures[0], measures.find(([cls]) => cls !== measures[0][0])];
   const [link, second] = [links[0], links.find(([, to]) => to !== links[0][1])];
   return [

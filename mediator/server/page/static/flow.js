@@ -13,18 +13,27 @@ const MARGIN = 16;
 export function measured(step) {
   const sum = (name) => step.statements.reduce((total, statement) => total + statement[name], 0);
   if (step.kind === "source" && !step.statements.length) return { text: "not needed" };
-  if (step.statements[0]?.seconds != null) return { text: counted(sum("rows"), "row"), keys: sum("keys"), seconds: sum("seconds") };
-  const text = step.rows === null ? "" : `${step.kind === "source" ? "about " : ""}${counted(step.rows, "row")}`;
+  if (step.statements[0]?.seconds != null)
+    return { text: counted(sum("rows"), "row"), keys: sum("keys"), seconds: sum("seconds") };
+  const text =
+    step.rows === null ? "" : `${step.kind === "source" ? "about " : ""}${counted(step.rows, "row")}`;
   return { text, seconds: step.seconds };
 }
 
 function wording(step) {
   switch (step.kind) {
-    case "source": return [step.source, [sourceKind(step.source), step.tables.join(", ")].filter(Boolean).join(" · ")];
-    case "local": return ["Local engine", `combines ${counted(step.steps.length, "input")}`];
-    case "values": return ["VALUES", "from the query"];
-    case "result": return ["Result", ""];
-    default: return step.title.startsWith("Union") ? ["Union", counted(step.steps.length, "part")] : ["Attempt", step.title];
+    case "source":
+      return [step.source, [sourceKind(step.source), step.tables.join(", ")].filter(Boolean).join(" · ")];
+    case "local":
+      return ["Local engine", `combines ${counted(step.steps.length, "input")}`];
+    case "values":
+      return ["VALUES", "from the query"];
+    case "result":
+      return ["Result", ""];
+    default:
+      return step.title.startsWith("Union")
+        ? ["Union", counted(step.steps.length, "part")]
+        : ["Attempt", step.title];
   }
 }
 
@@ -52,8 +61,15 @@ function arrange(steps) {
   }
 
   const result = steps.find((step) => step.kind === "result");
-  const last = place({ kind: "result", statements: [], rows: null, ...result, steps: steps.filter((step) => step !== result) });
-  for (const node of nodes) Object.assign(node, { x: MARGIN + node.column * COLUMN, y: MARGIN + node.row * ROW });
+  const last = place({
+    kind: "result",
+    statements: [],
+    rows: null,
+    ...result,
+    steps: steps.filter((step) => step !== result),
+  });
+  for (const node of nodes)
+    Object.assign(node, { x: MARGIN + node.column * COLUMN, y: MARGIN + node.row * ROW });
   return { nodes, edges, width: last.x + WIDTH + MARGIN, height: 2 * MARGIN + (row - 1) * ROW + HEIGHT };
 }
 
@@ -71,13 +87,23 @@ function line({ from, to, keys }) {
 function box({ step, x, y }, longest, reveal) {
   const [title, detail] = wording(step);
   const { text, seconds } = measured(step);
-  const figures = [text || (step.keys_of?.length && "looked up by key"), seconds && duration(seconds)].filter(Boolean).join(" · ");
-  const lines = [detail && svg("text.soft", clipped(detail, 30)), figures && svg("text", figures)].filter(Boolean);
+  const figures = [text || (step.keys_of?.length && "looked up by key"), seconds && duration(seconds)]
+    .filter(Boolean)
+    .join(" · ");
+  const lines = [detail && svg("text.soft", clipped(detail, 30)), figures && svg("text", figures)].filter(
+    Boolean,
+  );
   const top = HEIGHT / 2 + 3 - 8.5 * lines.length;
   lines.forEach((each, at) => each.setAttribute("transform", `translate(14 ${top + 17 * (at + 1)})`));
   const attributes = {
     transform: `translate(${x} ${y})`,
-    style: { "--own": step.source ? sourceColour(step.source) : step.kind === "result" ? "var(--accent)" : "var(--faint)" },
+    style: {
+      "--own": step.source
+        ? sourceColour(step.source)
+        : step.kind === "result"
+          ? "var(--accent)"
+          : "var(--faint)",
+    },
     ...(step.statements.length && pressable(`${title}: show its query`, () => reveal(step))),
   };
   return svg(
@@ -88,7 +114,15 @@ function box({ step, x, y }, longest, reveal) {
     svg("text.name", { x: 14, y: top }, clipped(title, 20)),
     step.input && svg("text.soft", { x: WIDTH - 12, y: top, "text-anchor": "end" }, step.input),
     lines,
-    step.source && seconds > 0 && svg("rect.share", { x: 14, y: HEIGHT - 10, height: 3, rx: 1.5, width: ((WIDTH - 28) * seconds) / longest }),
+    step.source &&
+      seconds > 0 &&
+      svg("rect.share", {
+        x: 14,
+        y: HEIGHT - 10,
+        height: 3,
+        rx: 1.5,
+        width: ((WIDTH - 28) * seconds) / longest,
+      }),
   );
 }
 
@@ -97,5 +131,10 @@ export function flow(steps, reveal) {
   const longest = Math.max(...nodes.map(({ step }) => measured(step).seconds || 0));
   const style = { "max-width": `${width}px`, "min-width": `${width * 0.75}px` };
   const attributes = { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "The plan", style };
-  return svg("svg.picture", attributes, edges.map(line), nodes.map((node) => box(node, longest, reveal)));
+  return svg(
+    "svg.picture",
+    attributes,
+    edges.map(line),
+    nodes.map((node) => box(node, longest, reveal)),
+  );
 }

@@ -5,8 +5,16 @@ import { h } from "./dom.js";
 
 const COLOURS = 8;
 const KINDS = {
-  postgresql: "PostgreSQL", mysql: "MySQL", mongodb: "MongoDB", neo4j: "Neo4j", sqlite: "SQLite",
-  duckdb: "DuckDB", trino: "Trino", sparql: "SPARQL endpoint", rdf: "RDF file", folder: "Files",
+  postgresql: "PostgreSQL",
+  mysql: "MySQL",
+  mongodb: "MongoDB",
+  neo4j: "Neo4j",
+  sqlite: "SQLite",
+  duckdb: "DuckDB",
+  trino: "Trino",
+  sparql: "SPARQL endpoint",
+  rdf: "RDF file",
+  folder: "Files",
 };
 
 export let schema;
@@ -36,8 +44,13 @@ let probe;
 export function checkHealth() {
   const unreachable = { state: "unknown", cause: "The server can't be reached." };
   probe ??= json("health")
-    .then((health) => health.sources, () => ({}))
-    .then((states) => Object.fromEntries(Object.keys(schema.sources).map((x) => [x, states[x] ?? unreachable])))
+    .then(
+      (health) => health.sources,
+      () => ({}),
+    )
+    .then((states) =>
+      Object.fromEntries(Object.keys(schema.sources).map((x) => [x, states[x] ?? unreachable])),
+    )
     .finally(() => (probe = null));
   return probe;
 }
@@ -68,16 +81,19 @@ export function membersQuery(cls) {
     return name;
   };
   const subject = variable(cls.label);
-  const lines = own.map((each) => {
-    const value = variable(classes.get(each.object)?.label ?? each.label);
-    const name = classes.get(each.object)?.properties.find((far) => /(name|label|title)$/.test(far.label) && !far.many);
-    const named = name ? ` . OPTIONAL { ${value} ${name.name} ${variable(`${value} ${name.label}`)} }` : "";
-    const pattern = `${subject} ${each.name} ${value}${named}`;
-    return each.optional ? `OPTIONAL { ${pattern} }` : named ? pattern.replace(" . ", " .\n  ") : `${pattern} .`;
-  });
-  lines.sort((a, b) => a.startsWith("OPTIONAL") - b.startsWith("OPTIONAL"));
+  const [lines, optional] = [[], []];
+  for (const each of own) {
+    const far = classes.get(each.object);
+    const value = variable(far?.label ?? each.label);
+    const pattern = `${subject} ${each.name} ${value}`;
+    const name =
+      !each.optional && far?.properties.find((x) => /(name|label|title)$/.test(x.label) && !x.many);
+    if (each.optional) optional.push(`OPTIONAL { ${pattern} }`);
+    else lines.push(`${pattern} .`);
+    if (name) optional.push(`OPTIONAL { ${value} ${name.name} ${variable(`${value} ${name.label}`)} }`);
+  }
   if (cls.name) lines.unshift(`${subject} a ${cls.name} .`);
-  return declared(`SELECT * WHERE {\n  ${lines.join("\n  ")}\n}\nLIMIT 100\n`);
+  return declared(`SELECT * WHERE {\n  ${[...lines, ...optional].join("\n  ")}\n}\nLIMIT 100\n`);
 }
 
 /** The classes that have members of their own, the most telling first. */
@@ -92,7 +108,8 @@ export const work = {
   handed: null,
   /** The query that was last run, or else one that shows some data, from two sources if it can. */
   current() {
-    const isElsewhere = (cls) => (each) => !each.many && classes.get(each.object)?.sources.some((x) => !cls.sources.includes(x));
+    const isElsewhere = (cls) => (each) =>
+      !each.many && classes.get(each.object)?.sources.some((x) => !cls.sources.includes(x));
     const first = mainClasses().find((cls) => cls.properties.some(isElsewhere(cls))) ?? mainClasses()[0];
     return this.last ?? (first ? membersQuery(first) : "SELECT * WHERE {\n  ?s ?p ?o\n}\nLIMIT 100\n");
   },

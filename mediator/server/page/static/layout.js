@@ -7,13 +7,19 @@ const GAP = { x: 26, y: 26 };
 
 /** Gives each node, which has a `width` and a `height`, its centre `x` and `y`. Edges are `{from, to}`. */
 export function layOut(nodes, edges) {
-  const links = edges.map(({ from, to }) => [nodes.indexOf(from), nodes.indexOf(to)]).filter(([a, b]) => a !== b);
+  const links = edges
+    .map(({ from, to }) => [nodes.indexOf(from), nodes.indexOf(to)])
+    .filter(([a, b]) => a !== b);
   const pairs = distances(nodes.length, links);
   let seed = 1;
   const random = () => (seed = (seed * 16807) % 2147483647) / 2147483647;
   let best;
   for (let attempt = 0; attempt < TRIES; attempt++) {
-    const points = relaxed(nodes.map(() => ({ x: random(), y: random() })), pairs, random);
+    const points = relaxed(
+      nodes.map(() => ({ x: random(), y: random() })),
+      pairs,
+      random,
+    );
     const boxes = separated(widened(points).map((point, at) => ({ ...nodes[at], ...point })));
     const faults = clutter(boxes, links);
     if (!best || faults < best.faults) best = { boxes, faults };
@@ -27,9 +33,12 @@ function distances(count, links) {
   const degree = (node) => links.filter((link) => link.includes(node)).length;
   for (const [a, b] of links) steps[a][b] = steps[b][a] = 0.8 + 0.04 * Math.min(degree(a) + degree(b), 20);
   for (const via of steps.keys())
-    for (const a of steps.keys()) for (const b of steps.keys()) steps[a][b] = Math.min(steps[a][b], steps[a][via] + steps[via][b]);
+    for (const a of steps.keys())
+      for (const b of steps.keys()) steps[a][b] = Math.min(steps[a][b], steps[a][via] + steps[via][b]);
   const apart = Math.max(1, Math.sqrt(count) / 2);
-  return steps.flatMap((row, a) => row.slice(0, a).map((length, b) => [a, b, length === Infinity ? apart : length]));
+  return steps.flatMap((row, a) =>
+    row.slice(0, a).map((length, b) => [a, b, length === Infinity ? apart : length]),
+  );
 }
 
 /** Stress minimisation by stochastic gradient descent (Zheng, Pawar and Goodman, 2018). */
@@ -56,7 +65,13 @@ function relaxed(points, pairs, random) {
 function widened(points) {
   const mean = (value) => points.reduce((sum, point) => sum + value(point), 0) / points.length;
   const [x, y] = [mean((p) => p.x), mean((p) => p.y)];
-  const angle = Math.atan2(2 * mean((p) => (p.x - x) * (p.y - y)), mean((p) => (p.x - x) ** 2 - (p.y - y) ** 2)) / 2 + 0.9;
+  const angle =
+    Math.atan2(
+      2 * mean((p) => (p.x - x) * (p.y - y)),
+      mean((p) => (p.x - x) ** 2 - (p.y - y) ** 2),
+    ) /
+      2 +
+    0.9;
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
   return points.map((p) => ({ x: (p.x * cos + p.y * sin) * UNIT.x, y: (p.y * cos - p.x * sin) * UNIT.y }));
 }
@@ -93,7 +108,9 @@ function clutter(boxes, links) {
     const { a, b } = line;
     faults += 2 * boxes.filter((box) => near(box, line, box.width / 2 + 30, box.height / 2 + 8)).length;
     for (const other of lines.slice(0, at)) {
-      faults += side(a, b, other.a) * side(a, b, other.b) < 0 && side(other.a, other.b, a) * side(other.a, other.b, b) < 0;
+      faults +=
+        side(a, b, other.a) * side(a, b, other.b) < 0 &&
+        side(other.a, other.b, a) * side(other.a, other.b, b) < 0;
       faults += near(line, other, 70, 16);
     }
   }

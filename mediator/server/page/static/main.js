@@ -25,7 +25,12 @@ async function route() {
 }
 
 function signIn(refused) {
-  const field = h("input", { id: "token", type: "password", required: true, autocomplete: "current-password" });
+  const field = h("input", {
+    id: "token",
+    type: "password",
+    required: true,
+    autocomplete: "current-password",
+  });
   const submit = () => {
     token.set(field.value.trim());
     start();
@@ -40,7 +45,9 @@ function signIn(refused) {
 async function showHealth() {
   const states = Object.values(await checkHealth());
   const down = states.filter((source) => source.state !== "up").length;
-  const text = down ? `${down} of ${counted(states.length, "source")} down` : `${counted(states.length, "source")} up`;
+  const text = down
+    ? `${down} of ${counted(states.length, "source")} down`
+    : `${counted(states.length, "source")} up`;
   fill(byId("health"), h(`span.dot.${down ? "down" : "up"}`), text).hidden = !states.length;
 }
 

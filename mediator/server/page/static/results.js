@@ -21,14 +21,26 @@ export async function answerCard(query, signal) {
   if (found.turtle !== undefined) {
     const cut = found.turtle.length > MOST_TURTLE && partial();
     const actions = download("Download Turtle", "text/turtle", "answer.ttl");
-    return card(title, actions, problems, cut, code(found.turtle.slice(0, MOST_TURTLE).trim() || "# no triples"));
+    return card(
+      title,
+      actions,
+      problems,
+      cut,
+      code(found.turtle.slice(0, MOST_TURTLE).trim() || "# no triples"),
+    );
   }
   if (!rows) return card(title, [], h("p.figure", found.boolean ? "Yes" : "No"));
   const actions = [
     download("Download for spreadsheets", "text/x-spreadsheet", "answer.csv"),
     download("JSON", "application/sparql-results+json", "answer.json"),
   ];
-  return card(title, rows.length ? actions : [], problems, found.cut && partial(), body(found.head.vars, rows, query));
+  return card(
+    title,
+    rows.length ? actions : [],
+    problems,
+    found.cut && partial(),
+    body(found.head.vars, rows, query),
+  );
 }
 
 function body(names, rows, query) {
@@ -36,7 +48,8 @@ function body(names, rows, query) {
   const only = rows.length === 1 && names.length === 1 && rows[0][names[0]];
   if (only && isNumber(only) && /\b(COUNT|SUM|AVG|MIN|MAX)\s*\(/i.test(query)) {
     const value = Number(only.value);
-    const exact = !Number.isFinite(value) || Math.abs(value) > Number.MAX_SAFE_INTEGER || Math.abs(value) < 0.01;
+    const exact =
+      !Number.isFinite(value) || Math.abs(value) > Number.MAX_SAFE_INTEGER || Math.abs(value) < 0.01;
     const text = exact ? only.value : value.toLocaleString("en", { maximumFractionDigits: 3 });
     return h("p.figure", h("data", { value: only.value, title: only.value }, text), h("span", names[0]));
   }
@@ -45,7 +58,10 @@ function body(names, rows, query) {
 }
 
 function partial() {
-  return h("p.message.warning", "The answer is too large for a page, so this is only its start. A download has all of it.");
+  return h(
+    "p.message.warning",
+    "The answer is too large for a page, so this is only its start. A download has all of it.",
+  );
 }
 
 async function save(query, accept, name) {

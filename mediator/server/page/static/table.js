@@ -4,7 +4,9 @@ import { button, fill, h } from "./dom.js";
 import { declared, shortName, work } from "./graph.js";
 
 const PAGE = 25;
-const NUMERIC = /^http:\/\/www\.w3\.org\/2001\/XMLSchema#(decimal|double|float|\w*([iI]nteger|[iI]nt|[lL]ong|[sS]hort|[bB]yte))$/;
+const NUMERIC =
+  /^http:\/\/www\.w3\.org\/2001\/XMLSchema#(decimal|double|float|\w*([iI]nteger|[iI]nt|[lL]ong|[sS]hort|[bB]yte))$/;
+const LONG_FRACTION = /(\.0*[1-9]\d{3})\d{5,}$/;
 const WRITABLE_IRI = /^[^\s<>"{}|^`\\]+$/;
 export const collator = new Intl.Collator(undefined, { numeric: true });
 
@@ -30,6 +32,8 @@ function cell(term) {
     const onclick = () => work.open("query", declared(query), text);
     return h("button.iri", { type: "button", title: term.value, onclick }, text);
   }
+  if (isNumber(term) && LONG_FRACTION.test(text))
+    return h("span", { title: text }, text.replace(LONG_FRACTION, "$1…"));
   const title = term.datatype && shortName(term.datatype);
   return [h("span", { title }, text), term["xml:lang"] && h("small", `@${term["xml:lang"]}`)];
 }
@@ -41,14 +45,29 @@ export function table(names, given) {
   const range = h("span", { role: "status" });
   const back = button("", "Previous", () => draw(start - PAGE));
   const on = button("", "Next", () => draw(start + PAGE));
-  const heads = names.map((name, place) => cellOf("th", name, { scope: "col" }, button("", name, () => sort(place))));
+  const heads = names.map((name, place) =>
+    cellOf(
+      "th",
+      name,
+      { scope: "col" },
+      button("", name, () => sort(place)),
+    ),
+  );
   let rows = given;
   let start = 0;
 
   function draw(first) {
     start = first;
     const shown = rows.slice(start, start + PAGE);
-    fill(body, shown.map((row) => h("tr", names.map((name) => cellOf("td", name, cell(row[name]))))));
+    fill(
+      body,
+      shown.map((row) =>
+        h(
+          "tr",
+          names.map((name) => cellOf("td", name, cell(row[name]))),
+        ),
+      ),
+    );
     const [from, to, all] = [start + 1, start + shown.length, rows.length].map((n) => n.toLocaleString("en"));
     range.textContent = `${from}–${to} of ${all}`;
     back.disabled = start === 0;
@@ -58,9 +77,13 @@ export function table(names, given) {
   function sort(place) {
     const name = names[place];
     const sign = heads[place].ariaSort === "ascending" ? -1 : 1;
-    heads.forEach((head, at) => (head.ariaSort = at !== place ? null : sign > 0 ? "ascending" : "descending"));
+    heads.forEach(
+      (head, at) => (head.ariaSort = at !== place ? null : sign > 0 ? "ascending" : "descending"),
+    );
     const compare = numeric.has(name) ? (a, b) => a - b : collator.compare;
-    const bound = given.filter((row) => row[name]).sort((a, b) => sign * compare(a[name].value, b[name].value));
+    const bound = given
+      .filter((row) => row[name])
+      .sort((a, b) => sign * compare(a[name].value, b[name].value));
     rows = bound.concat(given.filter((row) => !row[name]));
     draw(0);
   }

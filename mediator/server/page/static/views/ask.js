@@ -10,8 +10,12 @@ const SURE = 0.6;
 export function mount(root) {
   const suggested = examples();
   const field = h("input", {
-    type: "text", "aria-label": "Question", placeholder: "Ask in plain language",
-    required: true, maxlength: 1000, autocomplete: "off",
+    type: "text",
+    "aria-label": "Question",
+    placeholder: "Ask in plain language",
+    required: true,
+    maxlength: 1000,
+    autocomplete: "off",
   });
   const output = h("div.stack", { "aria-live": "polite" });
 
@@ -28,13 +32,18 @@ export function mount(root) {
   async function answered(chosen, readings, signal) {
     const choose = (other) => () => show(output, "Running", (next) => answered(other, readings, next));
     const others = readings.filter((other) => other !== chosen);
-    const option = (other) => h("li", { lang: readings[0].language }, button(".option", other.reading, choose(other)));
+    const option = (other) =>
+      h("li", { lang: readings[0].language }, button(".option", other.reading, choose(other)));
     const actions = [
       button("", "Edit", () => work.open("query", chosen.query, "Question")),
       button("", "Show plan", () => work.open("plan", chosen.query)),
     ];
     return [
-      h("div.reading", h("p", h("span.label", "Read as"), h("span", { lang: readings[0].language }, chosen.reading)), confidence(chosen)),
+      h(
+        "div.reading",
+        h("p", h("span.label", "Read as"), h("span", { lang: readings[0].language }, chosen.reading)),
+        confidence(chosen),
+      ),
       await answerCard(chosen.query, signal).catch(failure),
       h(
         "div.pair",
@@ -46,9 +55,21 @@ export function mount(root) {
 
   fill(
     root,
-    heading("Ask a question", schema.description || "It becomes a SPARQL query, and runs on the live sources."),
+    heading(
+      "Ask a question",
+      schema.description || "It becomes a SPARQL query, and runs on the live sources.",
+    ),
     form(".question", () => ask(field.value), field, h("button.primary", "Ask")),
-    h("ul.examples", { "aria-label": "Examples" }, suggested.map((text) => h("li", button("", text, () => ask(text))))),
+    h(
+      "ul.examples",
+      { "aria-label": "Examples" },
+      suggested.map((text) =>
+        h(
+          "li",
+          button("", text, () => ask(text)),
+        ),
+      ),
+    ),
     output,
   );
   return () => field.focus();
@@ -56,10 +77,24 @@ export function mount(root) {
 
 function confidence({ confidence: chance }) {
   const text = chance < 0.01 ? "<1" : Math.min(99, Math.round(chance * 100));
-  return h(chance < SURE ? "span.badge.unsure" : "span.badge", { title: "The chance that this is what you meant" }, `${text}% likely`);
+  return h(
+    chance < SURE ? "span.badge.unsure" : "span.badge",
+    { title: "The chance that this is what you meant" },
+    `${text}% likely`,
+  );
 }
 
 function declined(reply) {
-  const advice = h("p", "Try other words, or see ", h("a", { href: "#ontology" }, "what the graph holds"), ".");
-  return h("div.message.warning", { role: "status" }, h("strong", { lang: reply.language }, reply.reason), advice);
+  const advice = h(
+    "p",
+    "Try other words, or see ",
+    h("a", { href: "#ontology" }, "what the graph holds"),
+    ".",
+  );
+  return h(
+    "div.message.warning",
+    { role: "status" },
+    h("strong", { lang: reply.language }, reply.reason),
+    advice,
+  );
 }

@@ -1,23 +1,45 @@
 import { button, card, counted, fill, h, heading, sentence } from "../dom.js";
-import { checkHealth, classes, mainClasses, membersQuery, schema, shortName, sourceKind, sourceTag, work } from "../graph.js";
+import {
+  checkHealth,
+  classes,
+  mainClasses,
+  membersQuery,
+  schema,
+  shortName,
+  sourceKind,
+  sourceTag,
+  work,
+} from "../graph.js";
 import { network } from "../network.js";
 
 const MOST_DRAWN = 24;
 
-const says = (each, words) => [each.label, each.name, ...each.synonyms].join("\n").toLowerCase().includes(words);
+const says = (each, words) =>
+  [each.label, each.name, ...each.synonyms].join("\n").toLowerCase().includes(words);
 
 export function mount(root) {
   const neighbours = new Map(schema.classes.map((cls) => [cls, new Set()]));
   for (const cls of schema.classes) {
-    for (const other of [...cls.parents, ...cls.properties.map((each) => each.object)].map((iri) => classes.get(iri))) {
+    for (const other of [...cls.parents, ...cls.properties.map((each) => each.object)].map((iri) =>
+      classes.get(iri),
+    )) {
       if (!other) continue;
       neighbours.get(cls).add(other);
       neighbours.get(other).add(cls);
     }
   }
   const byLinks = schema.classes.toSorted((a, b) => neighbours.get(b).size - neighbours.get(a).size);
-  const search = h("input", { type: "search", "aria-label": "Search classes and properties", placeholder: "Search classes and properties", oninput: find });
-  const [canvas, panel, sources] = [h("div.scrolls.canvas"), h("aside.card.about"), h("ul.sources", { "aria-label": "Sources" })];
+  const search = h("input", {
+    type: "search",
+    "aria-label": "Search classes and properties",
+    placeholder: "Search classes and properties",
+    oninput: find,
+  });
+  const [canvas, panel, sources] = [
+    h("div.scrolls.canvas"),
+    h("aside.card.about"),
+    h("ul.sources", { "aria-label": "Sources" }),
+  ];
   const tally = h("span.detail", { role: "status" });
   let chosen = mainClasses()[0] ?? byLinks[0];
   let drawn;
@@ -42,7 +64,8 @@ export function mount(root) {
     const whole = byLinks.length <= MOST_DRAWN;
     if (!whole || !drawn) {
       const around = new Set([cls, ...(searched && words() ? [...found].slice(0, MOST_DRAWN / 2) : [])]);
-      for (const each of around) if (around.size < MOST_DRAWN) neighbours.get(each).forEach((next) => around.add(next));
+      for (const each of around)
+        if (around.size < MOST_DRAWN) neighbours.get(each).forEach((next) => around.add(next));
       const shown = whole ? byLinks : [...around].slice(0, MOST_DRAWN);
       const hadFocus = canvas.contains(document.activeElement);
       drawn = { ...network(shown, choose), count: shown.length };
@@ -52,20 +75,31 @@ export function mount(root) {
     drawn.mark(cls, found);
     centre();
     const all = counted(byLinks.length, "class", "classes");
-    tally.textContent = words() ? `${found.size} of ${all} match` : whole ? all : `${drawn.count} of ${all}; search or select for others`;
+    tally.textContent = words()
+      ? `${found.size} of ${all} match`
+      : whole
+        ? all
+        : `${drawn.count} of ${all}; search or select for others`;
     fill(panel, about(cls, words(), choose));
   }
 
   /** On a narrow screen the picture scrolls sideways. */
   function centre() {
-    const [shape, frame] = [canvas.querySelector("[aria-pressed=true]"), canvas].map((each) => each.getBoundingClientRect());
+    const [shape, frame] = [canvas.querySelector("[aria-pressed=true]"), canvas].map((each) =>
+      each.getBoundingClientRect(),
+    );
     canvas.scrollLeft += shape.x + shape.width / 2 - (frame.x + frame.width / 2);
   }
 
   const legend = h("p.legend", h("span.line"), "property", h("span.line.dashed"), "subclass of");
   const picture = card(["Map", tally], search, canvas, legend);
   const empty = h("p.message", "The graph has no classes that you may see.");
-  fill(root, heading("Ontology", "What the graph holds, and which source holds it."), sources, chosen ? h("div.explorer", picture, panel) : empty);
+  fill(
+    root,
+    heading("Ontology", "What the graph holds, and which source holds it."),
+    sources,
+    chosen ? h("div.explorer", picture, panel) : empty,
+  );
   if (chosen) choose(chosen);
   return async () => {
     const health = checkHealth();
@@ -79,7 +113,10 @@ function sourceCard([name, { state, cause }]) {
   return h(
     "li.card",
     h("div", sourceTag(name), h(state === "up" ? "span.badge" : "span.badge.down", state)),
-    h("p", `${sourceKind(name)} · ${counted(held, "class", "classes")}${schema.unread.includes(name) ? " read so far" : ""}`),
+    h(
+      "p",
+      `${sourceKind(name)} · ${counted(held, "class", "classes")}${schema.unread.includes(name) ? " read so far" : ""}`,
+    ),
     cause && h("p.cause", sentence(cause)),
   );
 }
@@ -88,12 +125,20 @@ function about(cls, words, choose) {
   const link = (iri) => button(".iri", classes.get(iri).label, () => choose(classes.get(iri)));
   const section = (title, items) => items.length > 0 && [h("h3", title), h("ul", items)];
   const property = (each) => {
-    const values = classes.has(each.object) ? ["→ ", link(each.object)] : each.datatypes.map((x) => shortName(x).replace("xsd:", "")).join(", ");
-    const name = h(words && says(each, words) ? "mark" : "span", { title: [each.name, each.comment].join("\n").trim() }, each.label);
+    const values = classes.has(each.object)
+      ? ["→ ", link(each.object)]
+      : each.datatypes.map((x) => shortName(x).replace("xsd:", "")).join(", ");
+    const name = h(
+      words && says(each, words) ? "mark" : "span",
+      { title: [each.name, each.comment].join("\n").trim() },
+      each.label,
+    );
     return h("li", name, h("span.values", values));
   };
   const incoming = schema.classes.flatMap((from) =>
-    from.properties.filter((each) => each.object === cls.iri).map((each) => h("li", link(from.iri), h("span.values", each.label))),
+    from.properties
+      .filter((each) => each.object === cls.iri)
+      .map((each) => h("li", link(from.iri), h("span.values", each.label))),
   );
   const kinds = schema.classes.filter((each) => each.parents.includes(cls.iri));
   return [
@@ -104,7 +149,13 @@ function about(cls, words, choose) {
     button("", "Show its members", () => work.open("query", membersQuery(cls), sentence(cls.label))),
     section("Properties", (classes.get(cls.part_of) ?? cls).properties.map(property)),
     section("Linked from", incoming),
-    section("Subclass of", cls.parents.map((iri) => h("li", link(iri)))),
-    section("Subclasses", kinds.map((each) => h("li", link(each.iri)))),
+    section(
+      "Subclass of",
+      cls.parents.map((iri) => h("li", link(iri))),
+    ),
+    section(
+      "Subclasses",
+      kinds.map((each) => h("li", link(each.iri))),
+    ),
   ];
 }

@@ -13,14 +13,28 @@ export function mount(root) {
   function explain(analyze) {
     const query = (work.last = editor.getValue());
     show(output, analyze ? "Running" : "Planning", async (signal) => {
-      const [plan, notices] = await Promise.all([json("explain", { query, analyze }, signal), noticeList(query, signal)]);
+      const [plan, notices] = await Promise.all([
+        json("explain", { query, analyze }, signal),
+        noticeList(query, signal),
+      ]);
       return [notices, drawn(plan.steps, analyze)];
     });
   }
 
   const measure = button(".primary", "Run and measure", () => explain(true));
-  const toolbar = h("div.toolbar", measure, button("", "Plan only", () => explain(false)), keysHint());
-  fill(root, heading("Plan", "See what each source is asked, and where the time goes."), holder, toolbar, output);
+  const toolbar = h(
+    "div.toolbar",
+    measure,
+    button("", "Plan only", () => explain(false)),
+    keysHint(),
+  );
+  fill(
+    root,
+    heading("Plan", "See what each source is asked, and where the time goes."),
+    holder,
+    toolbar,
+    output,
+  );
   const editor = new Yasqe(holder, { ...settings, editorHeight: "200px" });
   bind(editor, () => explain(true), measure);
   let shown;
@@ -38,7 +52,8 @@ function drawn(steps, analyzed) {
 
   function described(step) {
     if (step.kind === "result") return null;
-    if (step.kind === "note" || step.kind === "values") return h("p.message", step.input && `${step.input}: `, step.title);
+    if (step.kind === "note" || step.kind === "values")
+      return h("p.message", step.input && `${step.input}: `, step.title);
     if (step.kind === "group") return h("div.group.stack", h("h2", step.title), step.steps.map(described));
     cards.set(step, step.kind === "local" ? localCard(step) : sourceCard(step));
     return [step.steps.map(described), cards.get(step)];
@@ -58,10 +73,23 @@ function localCard(step) {
 }
 
 function sourceCard(step) {
-  const facts = [sourceKind(step.source), step.tables.join(", "), step.keys_of.length && `by the keys of ${step.keys_of.join(", ")}`];
+  const facts = [
+    sourceKind(step.source),
+    step.tables.join(", "),
+    step.keys_of.length && `by the keys of ${step.keys_of.join(", ")}`,
+  ];
   const title = [sourceTag(step.source), h("span.detail", facts.filter(Boolean).join(" · "))];
   const { keys, seconds } = measured(step);
-  const badges = [step.input, keys && counted(keys, "key"), measured(step).text, seconds && duration(seconds)];
+  const badges = [
+    step.input,
+    keys && counted(keys, "key"),
+    measured(step).text,
+    seconds && duration(seconds),
+  ];
   const texts = [...new Set(step.statements.map((statement) => statement.text))];
-  return card(title, badges.filter(Boolean).map((text) => h("span.badge.plain", text)), texts.map((text) => code(laidOut(text))));
+  return card(
+    title,
+    badges.filter(Boolean).map((text) => h("span.badge.plain", text)),
+    texts.map((text) => code(laidOut(text))),
+  );
 }

@@ -9,7 +9,11 @@ import { answerCard, noticeList } from "../results.js";
 
 export function mount(root) {
   const holder = h("div");
-  fill(root, heading("Query", "Write SPARQL, with completion of this graph’s classes, properties and prefixes."), holder);
+  fill(
+    root,
+    heading("Query", "Write SPARQL, with completion of this graph’s classes, properties and prefixes."),
+    holder,
+  );
   const yasgui = new Yasgui(holder, {
     // Queries can name people, so those of a signed-in user do not outlive the tab.
     persistenceId: token.get() ? null : "mediator",
@@ -27,7 +31,9 @@ export function mount(root) {
     const run = () => {
       const query = editor.getValue();
       tab.handleYasqeQuery(editor); // saves the tab
-      show(output, "Running", async (signal) => (await Promise.all([answerCard(query, signal), noticeList(query, signal)])).reverse());
+      show(output, "Running", async (signal) =>
+        (await Promise.all([answerCard(query, signal), noticeList(query, signal)])).reverse(),
+      );
     };
     const start = button(".primary", "Run", run);
     const plan = button("", "Show plan", () => work.open("plan", editor.getValue()));
