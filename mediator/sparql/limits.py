@@ -20,11 +20,6 @@ MAX_REGEX_SECONDS = 2.0
 """For matching one text."""
 
 
-def check_length(text: str) -> None:
-    if len(text) > MAX_CHARACTERS:
-        raise LimitError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
-
-
 def too_deep() -> LimitError:
     return LimitError(
         f"the query is nested more than {MAX_DEPTH} levels deep; each bracket, "

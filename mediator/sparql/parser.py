@@ -5,9 +5,9 @@ from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from mediator.errors import LimitError, QueryError
+from mediator.errors import QueryError
 from mediator.sparql.algebra import Query
-from mediator.sparql.limits import MAX_DEPTH, MAX_TOKENS, check_length, too_deep
+from mediator.sparql.limits import MAX_DEPTH, too_deep
 from mediator.sparql.syntax import expressions, lexer, patterns, queries, tables, triples
 from mediator.sparql.syntax.constants import decode_bare_escapes
 from mediator.sparql.syntax.context import Context
@@ -35,7 +35,7 @@ def parse_claiming(
     text: str, base: str | None, slots: Mapping[tuple[int, int], int]
 ) -> tuple[Query, frozenset[int]]:
     """The query, and the numbers of the slots that it holds."""
-    check_length(text)
+    lexer.check_size(text)
     decoded = decode_bare_escapes(text)
     context = Context(decoded, base, slots if decoded == text else {})
     try:
@@ -105,8 +105,6 @@ def _run(context: Context) -> Query:
         values.append(token)
         if len(states) > _MAX_STACK:
             raise too_deep()
-        if count == MAX_TOKENS:
-            raise LimitError(f"the query has more than {MAX_TOKENS:,} terms, keywords and marks")
     raise AssertionError("the last token is accepted or refused")
 
 

@@ -9,7 +9,6 @@ import re
 from collections.abc import Hashable
 
 from mediator.sparql.algebra import Query
-from mediator.sparql.limits import check_length
 from mediator.sparql.parser import parse_claiming
 from mediator.sparql.syntax import lexer
 from mediator.sparql.syntax.constants import token_term
@@ -30,7 +29,7 @@ _PIECE = re.compile(rf"((?:{_KEPT}|{_OTHER})*+)(?:({_LIFTED})|\Z)", re.DOTALL)
 
 def split(text: str) -> tuple[Hashable, list[str]]:
     """The skeleton, and the IRIs, prefixed names, literals and numbers that were lifted out of it."""
-    check_length(text)
+    lexer.check_size(text)
     parts = _PIECE.split(text)
     end = parts.index(None)  # The first piece with no token is the text's last.
     return tuple(parts[1:end:3]), parts[2:end:3]
@@ -38,6 +37,5 @@ def split(text: str) -> tuple[Hashable, list[str]]:
 
 def parse_shape(text: str, base: str | None = None) -> tuple[Query, frozenset[int]]:
     """The query with `Slot(i)` for token i wherever planning need not know it, and those tokens' numbers."""
-    check_length(text)
     spans = (piece.span(2) for piece in _PIECE.finditer(text) if piece[2])
     return parse_claiming(text, base, {span: index for index, span in enumerate(spans)})

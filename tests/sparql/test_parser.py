@@ -270,7 +270,7 @@ def test_size_is_limited(monkeypatch):
         pattern("?a ?b ?c" + ",?c" * 20_000)
     with pytest.raises(LimitError, match="digits"):
         query("ASK {} LIMIT " + "9" * 5000)
-    monkeypatch.setattr("mediator.sparql.parser.MAX_TOKENS", 100)
+    monkeypatch.setattr("mediator.sparql.syntax.lexer.MAX_TOKENS", 100)
     with pytest.raises(LimitError, match="terms"):
         pattern("VALUES ?a {" + " 1" * 100 + "}")
 

@@ -27,6 +27,8 @@ _SETTINGS = {
     "python_enable_replacements": False,
 }
 _LIMIT_IN_FUNCTION = re.compile(r"LimitError: (.*)")
+_THREADS = "SELECT greatest(1, least(current_setting('threads'), parse_formatted_bytes(?) // 125_000_000))"
+"""With less memory for each thread, a join fails in place of spilling."""
 _INTERRUPT_SECONDS = 0.05
 
 
@@ -51,6 +53,8 @@ class Database:
                     config={**_SETTINGS, "memory_limit": self._memory, "temp_directory": self._spills.name}
                 )
                 root.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'")
+                threads = root.execute(_THREADS, [self._memory]).fetchall()[0][0]
+                root.execute(f"SET threads = {threads}")
                 functions.install(root)
                 if self._prepare:
                     self._prepare(root)
@@ -87,6 +91,8 @@ class Database:
                 if finished:
                     return
         except FAILURES as error:
+            if "Out of Memory Error" in str(error):
+                raise LimitError(f"the query needs more than {self._memory} even with spilling") from None
             if limit := _LIMIT_IN_FUNCTION.search(str(error)):
                 raise LimitError(limit[1]) from None
             raise

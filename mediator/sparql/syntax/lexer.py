@@ -6,6 +6,8 @@ Every expression takes time in proportion to the text that it passes over, whate
 import re
 from collections.abc import Iterator
 
+from mediator.errors import LimitError
+from mediator.sparql.limits import MAX_CHARACTERS, MAX_TOKENS
 from mediator.sparql.syntax.signatures import AGGREGATES, ARITIES
 
 END = "$END"
@@ -65,6 +67,15 @@ WORDS = {
     **dict.fromkeys(AGGREGATES, "AGGREGATE"),
 }
 """The grammar's symbol for each word, in upper case."""
+
+
+def check_size(text: str) -> None:
+    """Counts the tokens in one call, since parsing that many would take seconds."""
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
+    # The last match is the text's end.
+    if len(text) > MAX_TOKENS and _TOKEN.subn("", text.rstrip(), MAX_TOKENS + 2)[1] > MAX_TOKENS + 1:
+        raise LimitError(f"the query has more than {MAX_TOKENS:,} terms, keywords and marks")
 
 
 def tokens(text: str) -> Iterator[tuple[str, str, int]]:
