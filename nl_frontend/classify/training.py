@@ -85,7 +85,7 @@ def mistyped(question: str, dice: Random) -> str:
         if dice.random() > 1 / 6:
             return word[0]
         at = dice.randrange(len(word[0]) - 1)
-        first, second = word[0][at : at + 2]
+        first, second = word[0][at], word[0][at + 1]
         return word[0][:at] + dice.choice((first, first + first + second, second + first)) + word[0][at + 2 :]
 
     return re.sub(r"[a-z]{3,}", slip, question.lower().rstrip("?. "))

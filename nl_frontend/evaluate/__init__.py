@@ -11,7 +11,7 @@ from nl_frontend.evaluate.cases import Case, read_cases
 from nl_frontend.evaluate.gold import Gold
 from nl_frontend.evaluate.report import Outcome, Report, Scores, Verdict
 
-__all__ = ["Case", "Gold", "Outcome", "Report", "Scores", "evaluate", "is_right", "score"]
+__all__ = ["Case", "Gold", "Outcome", "Report", "Scores", "Verdict", "evaluate", "is_right", "score"]
 
 
 def evaluate(mediator: Mediator, file: str | os.PathLike[str]) -> Report:

@@ -10,13 +10,12 @@ from itertools import product
 from pathlib import Path
 from random import Random
 
-from nl_frontend.training.spider import HELD_OUT
-
 from benchmarks.quality.ask import sets
 from benchmarks.quality.ask.sets import Suite
 from mediator import Mediator
 from mediator.config import load_config
 from nl_frontend.evaluate import Outcome, Report, Scores, score
+from nl_frontend.training.spider import HELD_OUT
 
 
 def _pairing(name: str, asked_in: str, stored_in: str) -> list[Suite]:
@@ -27,7 +26,7 @@ FOR_TUNING: dict[str, Callable[[], Iterable[Suite]]] = {
     "held-out": lambda: sets.spider("train", only=HELD_OUT),
     "held-out-synonyms": lambda: sets.spider("train", "question_synonyms", HELD_OUT),
     "geoquery-train": lambda: [sets.geoquery("train")],
-    "jobs-train": lambda: [sets.jobs("train")],
+    "jobs-train": lambda: [sets.with_titles(sets.jobs("train"))],
 }
 TESTS: dict[str, Callable[[], Iterable[Suite]]] = {
     "spider": lambda: sets.spider("dev"),
@@ -35,6 +34,7 @@ TESTS: dict[str, Callable[[], Iterable[Suite]]] = {
     "spider-german": lambda: sets.spider("dev", "question_de"),
     "geoquery": lambda: [sets.geoquery("test")],
     "jobs": lambda: [sets.jobs("test")],
+    "jobs-with-titles": lambda: [sets.with_titles(sets.jobs("test"))],
     "restaurants": lambda: [sets.restaurants("test")],
     "acme": lambda: [sets.acme()],
     "clinic": lambda: [sets.clinic()],

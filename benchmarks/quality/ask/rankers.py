@@ -7,12 +7,10 @@ from statistics import mean, median
 from time import process_time
 from typing import NamedTuple
 
-import numpy as np
-
 from benchmarks.quality.ask import lcquad, sets
 from mediator import Mediator, MediatorError
-from nl_frontend.candidates import Beam, Generator, Walk, runtime
-from nl_frontend.candidates.beam import SLOTS
+from nl_frontend.candidates import Beam, Generator
+from nl_frontend.candidates.scene import Scene
 from nl_frontend.construct import UnfitError, construct
 from nl_frontend.evaluate import Case, Outcome, Scores, Verdict, is_right
 from nl_frontend.form import Form
@@ -23,8 +21,7 @@ from nl_frontend.rank.lstm import training
 from nl_frontend.rank.lstm.network import DESIGNS
 from nl_frontend.rank.lstm.training import Choice
 from nl_frontend.schema import Schema
-from nl_frontend.training.gold import Inexpressible
-from nl_frontend.training.oracle import path_to
+from nl_frontend.training.forced import forced_beam
 from nl_frontend.training.spider import HELD_OUT
 
 
@@ -33,6 +30,8 @@ class Trial(NamedTuple):
     schema: Schema
     beam: Beam
     """The same candidates, as the default ranker takes them."""
+    seconds: float
+    """What the beam took."""
 
 
 Pick = Callable[[Trial], tuple[bool, float]]
@@ -47,10 +46,11 @@ def _spider(suites: Iterator[sets.Suite]) -> Iterator[Trial]:
             linker, generator = Linker(index), Generator(index.schema)
             for case in cases:
                 if not sets.is_empty(case):
-                    beam = generator.beam(linked := linker.link(case.question))
-                    forms = [walk.form for walk in beam.walks]
+                    linked, start = linker.link(case.question), process_time()
+                    beam = generator.beam(linked)
+                    forms, seconds = [walk.form for walk in beam.walks], process_time() - start
                     right = [_gives(form, case, index, mediator) for form in forms]
-                    yield Trial(Choice(linked, forms, right), index.schema, beam)
+                    yield Trial(Choice(linked, forms, right), index.schema, beam, seconds)
 
 
 def _gives(form: Form, case: Case, index: Index, mediator: Mediator) -> bool:
@@ -61,20 +61,9 @@ def _gives(form: Form, case: Case, index: Index, mediator: Mediator) -> bool:
 
 def _lcquad() -> Iterator[Trial]:
     for schema, choice in lcquad.choices("test"):
-        beam = Generator(schema).beam(choice.linked)
-        yield Trial(choice, schema, beam._replace(walks=list(_walks(beam, choice.forms))))
-
-
-def _walks(beam: Beam, forms: Sequence[Form]) -> Iterator[Walk]:
-    """Leads the network along each form's walk. A form that the grammar can't build is left out."""
-    for form in forms:
-        with suppress(Inexpressible):
-            path = path_to(form, beam.scene)
-            reading, steps, last = runtime.Reading(runtime.model(runtime.FOLDER), beam.scene), [], 0
-            for slot, marks, chosen in zip(path.slots, path.marks, path.chosen.tolist(), strict=True):
-                scores = reading([0], [last], slot[None], marks[None])
-                steps.append((list(SLOTS)[slot[0]], last := chosen, float(scores[0, chosen])))
-            yield Walk(form, sum(score for _, _, score in steps), tuple(steps))
+        start = process_time()
+        beam = forced_beam(Scene(schema, choice.linked), choice.forms)
+        yield Trial(choice, schema, beam, process_time() - start)
 
 
 def _default(trial: Trial) -> tuple[bool, float]:
@@ -86,21 +75,19 @@ def _default(trial: Trial) -> tuple[bool, float]:
 def _baseline(ranker: lstm.LstmRanker) -> Pick:
     def pick(trial: Trial) -> tuple[bool, float]:
         chances = ranker.probabilities(trial.choice.linked, trial.choice.forms)
-        return (trial.choice.right[chances.argmax()], float(chances.max())) if len(chances) else (False, 0.0)
+        pairs = zip(trial.choice.right, chances.tolist(), strict=True)
+        return max(pairs, key=lambda pair: pair[1], default=(False, 0.0))
 
     return pick
 
 
 def _compare(title: str, trials: Sequence[Trial], rankers: dict[str, Pick]) -> None:
-    choices = [trial.choice for trial in trials]
-    print(
-        f"\n{title}: {len(trials):,} questions with {mean(len(each.forms) for each in choices):.1f} candidates "
-        f"each. One is right for {mean(any(each.right) for each in choices):.1%}, and one drawn at random for "
-        f"{mean(np.mean(each.right or [0]) for each in choices):.1%}.\n"
-    )
-    print(
-        "| Ranker | Top-1 accuracy | Precision | Recall | F1 | Median CPU time |\n|---|---|---|---|---|---|"
-    )
+    marks = [trial.choice.right for trial in trials]
+    print(f"\n{title}: {len(trials):,} questions with {mean(map(len, marks)):.1f} candidates each.")
+    print(f"A right one is among them for {mean(map(any, marks)):.1%}.")
+    print(f"One drawn at random is right for {mean(mean(each or [False]) for each in marks):.1%}.")
+    print(f"The generator's network takes {1000 * median(trial.seconds for trial in trials):.0f} ms.\n")
+    print("| Ranker | Top-1 accuracy | Precision | Recall | F1 | CPU time |\n|---|---|---|---|---|---|")
     for name, pick in rankers.items():
         picks, times = [], []
         for trial in trials:

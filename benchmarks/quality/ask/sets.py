@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import tomllib
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -42,6 +43,14 @@ def geoquery(part: Part) -> Suite:
 
 def jobs(part: Part) -> Suite:
     return _suite("jobs", lambda row: row["split"] == part)
+
+
+def with_titles(jobs: Suite) -> Suite:
+    """The gold of Jobs is bare ids. Here the right ids may also come with their jobs' titles."""
+    titled = "SELECT job_id, title FROM job WHERE job_id IN ({})"
+    others = sql.cases(_database("jobs"), [(case.question, titled.format(case.query)) for case in jobs.cases])
+    pairs = zip(jobs.cases, others, strict=True)
+    return jobs._replace(cases=[replace(case, golds=case.golds + other.golds) for case, other in pairs])
 
 
 def restaurants(part: Part) -> Suite:

@@ -34,10 +34,12 @@ class LstmRanker:
         """For each form, the chance that it is the right one of these."""
         if not forms:
             return np.zeros(0, np.float32)
-        forest = Forest.of([self.design.question(linked), *map(self.design.query, forms)], encode)
+        queries = [self.design.query(form, linked) for form in forms]
+        forest = Forest.of([self.design.question(linked), *queries], encode)
         scores = self.design.scores(forest, np.zeros(len(forms), np.intp), self.weights, NUMPY)
         odds: Vectors = np.exp(scores - scores.max())
-        return odds / odds.sum(keepdims=True)
+        odds /= odds.sum()
+        return odds
 
 
 @cache

@@ -87,7 +87,7 @@ def _angle_and_distance(question: Array, query: Array, weights: Weights, library
 @dataclass(frozen=True)
 class Design:
     question: Callable[[Linked], Tree]
-    query: Callable[[Form], Tree]
+    query: Callable[[Form, Linked], Tree]
     similarity: Callable[[Array, Array, Weights, Library], Array]
     shapes: Mapping[str, tuple[int, int]]
 

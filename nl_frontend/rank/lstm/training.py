@@ -1,6 +1,6 @@
 """Trains the Manhattan-LSTM and Tree-LSTM rankers, listwise, to pick the right candidate of a beam."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -10,13 +10,16 @@ import torch
 from torch import Tensor
 
 from mediator.text.encoder import Vectors, encode
+from nl_frontend.candidates import Generator
+from nl_frontend.candidates.meaning import meaning
 from nl_frontend.form import Form
 from nl_frontend.links import Linked
 from nl_frontend.rank.lstm import FOLDER, NAMES, LstmRanker
 from nl_frontend.rank.lstm.network import DESIGNS, Design, Forest, Library, Places
 from nl_frontend.rank.lstm.trees import Tree
+from nl_frontend.training.examples import Example
 
-EPOCHS = 6
+EPOCHS = 4
 _BATCH = 32
 _RATE = 4e-3
 _DROPOUT = 0.15
@@ -42,6 +45,17 @@ TORCH = Library(torch.tanh, torch.from_numpy, _sum_into)
 _DROPPING = TORCH._replace(array=lambda vectors: torch.dropout(torch.from_numpy(vectors), _DROPOUT, True))
 
 
+def choices_of(examples: Iterable[Example]) -> list[Choice]:
+    """The generator's beam for each example. A candidate is right if it means what the gold does."""
+    choices = []
+    for example in examples:
+        if example.form:
+            forms = [walk.form for walk in Generator(example.schema).generate(example.linked)]
+            gold = meaning(example.form)
+            choices.append(Choice(example.linked, forms, [meaning(form) == gold for form in forms]))
+    return choices
+
+
 def train(choices: Sequence[Choice], folder: Path = FOLDER) -> None:
     for name in NAMES:
         weights = fit(DESIGNS[name], choices).weights
@@ -52,7 +66,7 @@ def train(choices: Sequence[Choice], folder: Path = FOLDER) -> None:
 
 def fit(design: Design, choices: Sequence[Choice], epochs: int = EPOCHS) -> LstmRanker:
     lessons = [
-        _Lesson(design.question(linked), [design.query(each) for each in forms], right)
+        _Lesson(design.question(linked), [design.query(each, linked) for each in forms], right)
         for linked, forms, right in choices
         if any(right) and not all(right)
     ]
@@ -67,7 +81,7 @@ def fit(design: Design, choices: Sequence[Choice], epochs: int = EPOCHS) -> Lstm
         dice.shuffle(lessons)
         for start in starts:
             optimizer.zero_grad()
-            _loss(design, lessons[start : start + _BATCH], embed, weights).backward()
+            torch.autograd.backward(_loss(design, lessons[start : start + _BATCH], embed, weights))
             torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
             optimizer.step()
             schedule.step()

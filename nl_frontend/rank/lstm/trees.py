@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 from mediator.errors import ConfigError
 from nl_frontend import form
 from nl_frontend.links import Linked, Value
+from nl_frontend.schema import Item
 
+_MENTIONED = 0.6
 _WORDS = {
     "avg": "average",
     "min": "minimum",
@@ -63,55 +65,64 @@ def parser() -> Any:
         ) from None
 
 
-def query_chain(query: form.Form) -> Tree:
-    return chain(list(query_tree(query).texts()))
+def query_chain(query: form.Form, linked: Linked) -> Tree:
+    return chain(list(query_tree(query, linked).texts()))
 
 
-def query_tree(part: object) -> Tree:
-    match part:
-        case form.Select():
-            return _select(part)
-        case form.Node(cls):
-            return Tree(cls.labels[0])
-        case form.Edge(subject, relation, target):
-            return _over(relation.labels[0], subject, target)
-        case form.Field(node, attribute):
-            return _over(attribute.labels[0], node)
-        case Value():
-            return Tree(part.text)
-        case form.Aggregate(function, of, distinct):
-            return _over("distinct " * distinct + _WORDS.get(function, function), of)
-        case form.Comparison(left, sign, right) | form.Arithmetic(sign, left, right):
-            return _over(_WORDS.get(sign, sign), left, right)
-        case form.Combination(operator, first, second):
-            return Tree(operator, [_over("first", first), query_tree(second)])
-        case form.Between(value, low, high):
-            return _over("between", value, low, high)
-        case form.Among(member, query, negated):
-            return _over("not among" if negated else "among", member, query)
-        case form.Missing(field, negated):
-            return _over("present" if negated else "missing", field)
-        case form.AnyOf(options):
-            return Tree("or", [_over("and", *option) for option in options])
-        case form.Order(by, descending):
-            return _over("descending" if descending else "ascending", by)
-        case form.Count(query):
-            return _over("count", query)
-        case form.Exists(query, negated):
-            return _over("whether none" if negated else "whether", query)
-    raise TypeError(f"{part!r} is no part of a query graph")
+def query_tree(query: form.Form, linked: Linked) -> Tree:
+    return _Describer({link.item for link in linked.links if link.score >= _MENTIONED}).tree(query)
 
 
-def _select(select: form.Select) -> Tree:
-    children = [
-        *map(query_tree, (*select.outputs, *select.edges, *select.where, *select.having, *select.order))
-    ]
-    if select.groups:
-        children.append(_over("each", *select.groups))
-    if select.limit is not None:
-        children.append(Tree(f"top {select.limit}"))
-    return Tree("different" if select.distinct else "select", children)
+class _Describer(NamedTuple):
+    mentioned: set[Item]
 
+    def tree(self, part: object) -> Tree:
+        match part:
+            case form.Select():
+                return self._select(part)
+            case form.Node(cls):
+                return self._item(cls)
+            case form.Edge(subject, relation, target):
+                return self._item(relation, subject, target)
+            case form.Field(node, attribute):
+                return self._item(attribute, node)
+            case Value():
+                return Tree(part.text)
+            case form.Aggregate(function, of, distinct):
+                return self._over("distinct " * distinct + _WORDS.get(function, function), of)
+            case form.Comparison(left, sign, right) | form.Arithmetic(sign, left, right):
+                return self._over(_WORDS.get(sign, sign), left, right)
+            case form.Combination(operator, first, second):
+                return Tree(operator, [self._over("first", first), self.tree(second)])
+            case form.Between(value, low, high):
+                return self._over("between", value, low, high)
+            case form.Among(member, query, negated):
+                return self._over("not among" if negated else "among", member, query)
+            case form.Missing(field, negated):
+                return self._over("present" if negated else "missing", field)
+            case form.AnyOf(options):
+                return Tree("or", [self._over("and", *option) for option in options])
+            case form.Order(by, descending):
+                return self._over("descending" if descending else "ascending", by)
+            case form.Count(query):
+                return self._over("count", query)
+            case form.Exists(query, negated):
+                return self._over("whether none" if negated else "whether", query)
+        raise TypeError(f"{part!r} is no part of a query graph")
 
-def _over(text: str, *parts: object) -> Tree:
-    return Tree(text, [query_tree(part) for part in parts])
+    def _select(self, select: form.Select) -> Tree:
+        parts = *select.outputs, *select.edges, *select.where, *select.having, *select.order
+        children = [self.tree(part) for part in parts]
+        if select.groups:
+            children.append(self._over("each", *select.groups))
+        if select.limit is not None:
+            children.append(Tree(f"top {select.limit}"))
+        return Tree("different" if select.distinct else "select", children)
+
+    def _item(self, item: Item, *parts: object) -> Tree:
+        """One vector a side hardly tells new columns apart, so those that no word is linked to are marked."""
+        mark = [] if item in self.mentioned else [Tree("unmentioned")]
+        return Tree(item.labels[0], [*mark, *map(self.tree, parts)])
+
+    def _over(self, text: str, *parts: object) -> Tree:
+        return Tree(text, [self.tree(part) for part in parts])
