@@ -1,9 +1,11 @@
 """What an owner teaches in one file: synonyms, labels for codes, defined terms, and example questions."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from mediator.errors import MappingError
 from mediator.sparql.algebra import Aggregate, Extend, Group, Query, Select
 from mediator.sparql.writer import write_query
 from nl_frontend.form import QuestionType
@@ -36,7 +38,7 @@ class Teaching:
             self._lessons = replace(self._lessons, examples=visible(self._lessons.examples, index))
         self._index, self._languages = index, languages
         names = Names(self._lessons, index, languages)
-        self.synonyms, self.codes = names.synonyms, names.codes
+        self.synonyms, self.codes, self._labels = names.synonyms, names.codes, names.labels
         self._terms: Terms | None = None
         self._examples: Examples | None = None
 
@@ -44,8 +46,13 @@ class Teaching:
         def read(text: str) -> Plain:
             return self._languages.detect(text, linker.vocabulary).read(text, linker.vocabulary)
 
-        if self._lessons.terms:
-            self._terms = Terms(self._lessons.terms, read, linker, partial=self._index.partial)
+        self._terms = Terms(read, linker)
+        for synonym, label in self._labels.items():
+            self._terms.rename(synonym, label)
+        for names, definition in self._lessons.terms.items():
+            # A user who sees part of the graph goes without the terms that are about the rest.
+            with suppress(*[MappingError] * self._index.partial):
+                self._terms.define(names, definition)
         if self._lessons.examples:
             from nl_frontend.teaching.examples import Examples  # SciPy is slow to import
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from mediator.errors import suggest
 from mediator.mapping.yarrrml.tree import Value
 from mediator.terms.term import IRI
+from mediator.text.english import singular
 from mediator.text.names import pieces
 from nl_frontend.index import Index
 from nl_frontend.index.labels import local_name
@@ -17,6 +18,9 @@ class Names:
     def __init__(self, lessons: Lessons, index: Index, languages: Languages) -> None:
         self.synonyms: dict[str, list[str]] = defaultdict(list)
         self.codes: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self.labels: dict[str, str] = {}
+        """The label for each synonym that can simply take its place in a question."""
+        self._labelled = {singular(x) for item in index.schema.items for x in item.labels[0].split()}
         self._prefixes, self._index, self._languages = lessons.prefixes, index, languages
         for name, words in lessons.synonyms.items():
             self._add_synonyms(name, words)
@@ -33,7 +37,12 @@ class Names:
             for terms in values.values() if attribute.datatype == IRI else ():
                 holders[terms[0].text].add(attribute.iri)
         known = {item.iri for item in self._index.schema.items} | holders.keys()
-        for iri in self._resolved(name, words, known, "class or property"):
+        named = self._resolved(name, words, known, "class or property")
+        labels = {item.labels[0] for item in self._index.schema.items if item.iri in named}
+        for synonym in self._in_english(words) if len(labels) == 1 else ():
+            if not self._labelled.issuperset(map(singular, synonym.split())):
+                self.labels[synonym] = min(labels)
+        for iri in named:
             self.synonyms[iri] += self._in_english(words)
             for holder in holders[iri]:
                 self.codes[holder][iri] += self._in_english(words)

@@ -1,13 +1,12 @@
 """Puts an owner's definition in place of a term: "elderly patients" are "patients with age over 65"."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from mediator.errors import MappingError
 from mediator.mapping.yarrrml.tree import Value
-from mediator.text.english import stem
+from mediator.text.english import singular
 from nl_frontend.languages import Plain, Token
 from nl_frontend.languages.tokens import extent
 from nl_frontend.link import Linker, covered
@@ -17,6 +16,7 @@ from nl_frontend.schema import Class
 _KNOWN = 0.5
 _LONGEST = 6
 _OPENERS = ("with", "whose", "that", "who", "which", "without", "in", "from")
+_DEGREES = frozenset({"COMPARATIVE", "SUPERLATIVE"})
 _WITH = Token("with", "function", 0, 0, "")
 
 
@@ -27,22 +27,21 @@ class _Definition(NamedTuple):
 
 
 class Terms:
-    def __init__(
-        self, terms: Mapping[str, Value], read: Callable[[str], Plain], linker: Linker, *, partial: bool
-    ) -> None:
-        """A definition may use the terms before it. A `partial` graph may lack what some are about."""
-        self._linker = linker
+    def __init__(self, read: Callable[[str], Plain], linker: Linker) -> None:
+        self._read, self._linker = read, linker
         self._definitions: dict[tuple[str, ...], _Definition] = {}
-        for names, value in terms.items():
-            try:
-                definition = self._defined(value, self.expand(read(value.text)))
-            except MappingError:
-                if partial:
-                    continue
-                raise
-            for name in names.split(","):
-                for key in (_stems(read(name).tokens), tuple(map(stem, name.split()))):
-                    self._definitions[key] = definition
+
+    def rename(self, synonym: str, label: str) -> None:
+        """The ranker reads the question too, and knows an item only by its label."""
+        tokens = tuple(Token(word, "word", 0, 0, word) for word in label.split())
+        self._definitions[tuple(map(singular, synonym.split()))] = _Definition(tokens, is_condition=False)
+
+    def define(self, names: str, value: Value) -> None:
+        """A definition may use the terms before it."""
+        definition = self._defined(value, self.expand(self._read(value.text)))
+        for name in names.split(","):
+            for key in (_key(self._read(name).tokens), tuple(map(singular, name.lower().split()))):
+                self._definitions[key] = definition
 
     def expand(self, plain: Plain) -> Plain:
         return replace(plain, tokens=tuple(self._expanded(plain))) if self._definitions else plain
@@ -92,15 +91,15 @@ class Terms:
         for end in range(min(len(tokens), at + _LONGEST), at, -1):
             run = tokens[at:end]
             if all(token.kind != "quoted" for token in run):
-                keys = [_stems(run), tuple(stem(token.typed) for token in run)]
-                keys += [(stem(sense),) for sense in run[0].senses if len(run) == 1]
+                keys = [_key(run), tuple(singular(token.typed.lower()) for token in run)]
+                keys += [(sense,) for sense in run[0].senses if len(run) == 1 and not run[0].tags & _DEGREES]
                 if found := next(filter(None, map(self._definitions.get, keys)), None):
                     return end, found
         return at + 1, None
 
 
-def _stems(tokens: Sequence[Token]) -> tuple[str, ...]:
-    return tuple(stem(token.text) for token in tokens)
+def _key(tokens: Sequence[Token]) -> tuple[str, ...]:
+    return tuple(singular(token.text.lower()) for token in tokens)
 
 
 def _names_class(link: Link) -> bool:

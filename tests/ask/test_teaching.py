@@ -149,6 +149,7 @@ def test_words_take_effect_without_training(mediator, question, wanted):
         ("elderly patients in Moshi", "patients with age over 65 in Moshi"),
         ("Which patients are elderly?", "Which patients are with age over 65?"),
         ('Who is called "elderly"?', 'Who is called "elderly"?'),
+        ("the headcount of Moshi", "the population of Moshi"),
         ("Count the northerners", "Count the patient in the North region"),
     ],
 )
