@@ -1,6 +1,7 @@
 """Puts an owner's definition in place of a term: "elderly patients" are "patients with age over 65"."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
@@ -34,13 +35,13 @@ class Terms:
     def rename(self, synonym: str, label: str) -> None:
         """The ranker reads the question too, and knows an item only by its label."""
         tokens = tuple(Token(word, "word", 0, 0, word) for word in label.split())
-        self._definitions[tuple(map(singular, synonym.split()))] = _Definition(tokens, is_condition=False)
+        self._definitions[_key(synonym.split())] = _Definition(tokens, is_condition=False)
 
     def define(self, names: str, value: Value) -> None:
         """A definition may use the terms before it."""
         definition = self._defined(value, self.expand(self._read(value.text)))
         for name in names.split(","):
-            for key in (_key(self._read(name).tokens), tuple(map(singular, name.lower().split()))):
+            for key in (_key(x.text for x in self._read(name).tokens), _key(name.split())):
                 self._definitions[key] = definition
 
     def expand(self, plain: Plain) -> Plain:
@@ -91,15 +92,18 @@ class Terms:
         for end in range(min(len(tokens), at + _LONGEST), at, -1):
             run = tokens[at:end]
             if all(token.kind != "quoted" for token in run):
-                keys = [_key(run), tuple(singular(token.typed.lower()) for token in run)]
-                keys += [(sense,) for sense in run[0].senses if len(run) == 1 and not run[0].tags & _DEGREES]
+                keys = [_key(token.text for token in run), _key(token.typed for token in run)]
+                keys += [
+                    _key([sense]) for sense in run[0].senses if len(run) == 1 and not run[0].tags & _DEGREES
+                ]
                 if found := next(filter(None, map(self._definitions.get, keys)), None):
                     return end, found
         return at + 1, None
 
 
-def _key(tokens: Sequence[Token]) -> tuple[str, ...]:
-    return tuple(singular(token.text.lower()) for token in tokens)
+def _key(words: Iterable[str]) -> tuple[str, ...]:
+    """Alike in singular and plural, for an owner's new words too. By stems, a medic would be a medication."""
+    return tuple(re.sub("(?:ies|e?s|e|y)$", "", singular(word.lower())) or word for word in words)
 
 
 def _names_class(link: Link) -> bool:
