@@ -15,7 +15,7 @@ from mediator.terms.vocabulary import RDF_TYPE, STRING
 
 Prefixes: TypeAlias = tuple[tuple[str, str], ...]
 
-_LOCAL_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]*")
+_LOCAL_NAME = re.compile(r"[A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?")
 _MOST_NAMES = 512  # a column with more distinct IRIs is left unabbreviated, which keeps Python out of it
 
 

@@ -11,7 +11,7 @@ MAX_PATTERNS = 20_000
 MAX_VARIABLES = 20_000
 MAX_DIGITS = 4_000
 """Of one number, written or computed. It is below the size at which `int` refuses a text."""
-MAX_TEXT = 100_000_000
+MAX_TEXT = 20_000_000
 """Characters in a result of CONCAT or REPLACE, which can double a text at each level."""
 MAX_REGEX_SIZE = 50_000
 """Atoms in a regular expression, with each `x{n}` written out."""

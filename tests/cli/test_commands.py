@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -217,5 +218,8 @@ def test_every_option_is_documented(mediator, capfd, command):
     options = {
         word.strip("[],") for word in capfd.readouterr().out.split() if word.lstrip("[").startswith("--")
     }
-    docs = (Path(__file__).parents[2] / "docs" / "commands.md").read_text("utf-8")
+    folder = Path(__file__).parents[2] / "docs"
+    docs = (folder / "commands.md").read_text("utf-8")
+    (row,) = (line for line in docs.splitlines() if line.startswith(f"| `mediator {command}"))
+    docs += "".join((folder / page).read_text("utf-8") for page in re.findall(r"\]\(([\w-]+\.md)", row))
     assert [word for word in [f"mediator {command}", *options] if word not in docs] == []

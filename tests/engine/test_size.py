@@ -96,3 +96,11 @@ async def test_a_plan_past_the_limit_is_refused(given, monkeypatch):
     async with given(numbers("postgresql", 1)) as ask:
         with pytest.raises(LimitError, match="more than 10 branches"):
             await ask("ASK { " + " ".join(f"?s ?p{n} ?o{n} ." for n in range(6)) + " }")
+
+
+@pytest.mark.parametrize("start", ["BIND('ab' AS ?t0)", "?s :t ?t0"])
+async def test_a_text_that_doubles_again_and_again_is_refused(given, start):
+    doubling = " ".join(f"BIND(CONCAT(?t{n}, ?t{n}) AS ?t{n + 1})" for n in range(40))
+    async with given(Given("sqlite", "id:int t:text", [(1, "ab")], "p/{id}", {"t": "t"}, "id")) as ask:
+        with pytest.raises(LimitError, match="CONCAT would make a text of more than"):
+            await ask(f"SELECT (STRLEN(?t40) AS ?n) {{ {start} {doubling} }}")

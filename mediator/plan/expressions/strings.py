@@ -118,7 +118,9 @@ def substring(a: Recipe, *bounds: Recipe) -> Binding:
 
 def concatenate(*parts: Recipe) -> Binding:
     kinds = {part.kind for part in parts}
-    if not all(map(is_string, kinds)):
+    columns = [column for part in parts for column in part.value.columns]
+    # Only the reference evaluator limits a text that doubles at each level.
+    if not all(map(is_string, kinds)) or len(set(columns)) < len(columns) or not columns:
         return generic("CONCAT", *parts)
     kind = kinds.pop() if len(kinds) == 1 else xsd.STRING
     return single(Recipe(kind, s.concat(*(s.text(part.value) for part in parts))))
