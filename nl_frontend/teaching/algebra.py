@@ -1,10 +1,11 @@
 """Walking and rebuilding a query's algebra, and seeing a group as the list of what must hold in it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import is_dataclass
+from dataclasses import is_dataclass, replace
 from typing import Any, TypeAlias, TypeVar
 
-from mediator.sparql.algebra import Basic, Call, Expression, Filter, Join, Pattern, Triple, Variable
+from mediator.sparql import algebra
+from mediator.sparql.algebra import Basic, Call, Expression, Filter, Join, Pattern, Select, Triple, Variable
 from mediator.terms.term import Term
 
 T = TypeVar("T")
@@ -70,8 +71,24 @@ def group(parts: Iterable[Clause]) -> Pattern:
 
 def predicates(node: object) -> dict[Variable, str]:
     """The property whose value each variable is."""
-    return {
-        triple.object: triple.predicate.text
-        for triple in reversed(list(within(node, Triple)))
-        if isinstance(triple.object, Variable) and isinstance(triple.predicate, Term)
-    }
+    triples = reversed(list(within(node, Triple)))
+    return {x.object: name for x in triples if isinstance(x.object, Variable) and (name := last_step(x))}
+
+
+def last_step(triple: Triple) -> str:
+    """The property that leads to the object, if it is just one."""
+    path = triple.predicate
+    last = path.steps[-1] if isinstance(path, algebra.Sequence) else path
+    return last.text if isinstance(last, Term) else ""
+
+
+def with_where(node: Any, change: Callable[[list[Clause]], list[Clause]]) -> Any:
+    """Changes the clauses that every row must fulfil, under grouping, BIND, OPTIONAL and MINUS."""
+    match node:
+        case Select() | algebra.Extend() | algebra.Group():
+            return replace(node, pattern=with_where(node.pattern, change))
+        case Filter(algebra.Extend() | algebra.Group() | algebra.LeftJoin() | algebra.Minus()):
+            return replace(node, pattern=with_where(node.pattern, change))
+        case algebra.LeftJoin() | algebra.Minus():
+            return replace(node, left=with_where(node.left, change))
+    return group(change(clauses(node)))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import count
 from math import exp
 from typing import NamedTuple
 
@@ -15,13 +14,14 @@ from nl_frontend.languages import Plain, Token
 from nl_frontend.link import Linker, senses
 from nl_frontend.links import Linked
 from nl_frontend.teaching.algebra import predicates
+from nl_frontend.teaching.assembly import assembled
 from nl_frontend.teaching.evidence import Claims, Predictor, Vector
 from nl_frontend.teaching.features import is_plain
 from nl_frontend.teaching.mentions import Mentions, constants
-from nl_frontend.teaching.pieces import Cutter, Piece, Use, assembled
+from nl_frontend.teaching.pieces import Cutter, Piece, Use
 from nl_frontend.teaching.search import Found, Search
 from nl_frontend.teaching.sorts import Sorts
-from nl_frontend.teaching.stock import CONDITION, Known, Stock, shape
+from nl_frontend.teaching.stock import CONDITION, Known, Place, Stock, Tree, shape
 from nl_frontend.teaching.wording import DAY, NUMBER, Mention, Word, Wording, word_of
 from nl_frontend.words import folded
 
@@ -48,12 +48,18 @@ class Examples:
         self._mentions = Mentions(sorts, linker)
         self._stock = Stock(sorts)
         self._wordings: list[Wording] = []
+        self._verbatim: dict[tuple[Word, ...], tuple[Tree, dict[Place, int]]] = {}
+        """Each wording's pieces, and where among its words the value for each hole stands."""
         features = []
         for number, (plain, query) in enumerate(examples):
             mentioned = self._mentions.in_example(plain, query)
             wording = Wording.of(list(map(word_of, plain.tokens)), list(mentioned.values()))
             use = Cutter({term: at for at, term in enumerate(mentioned)}, owners).cut(query)
-            features.append(self._stock.features(self._stock.add(number, use, wording, list(mentioned))))
+            tree, values = self._stock.add(number, use, wording, list(mentioned))
+            features.append(self._stock.features(tree))
+            self._verbatim.setdefault(
+                wording.words, (tree, {x: wording.places[at] for x, at in values.items()})
+            )
             self._wordings.append(wording)
         self._predictor = Predictor(self._wordings, features)
         self._claims = Claims(self._wordings, features)
@@ -62,18 +68,25 @@ class Examples:
     def match(self, linked: Linked) -> Match | None:
         words = [self._familiar(token) for token in linked.tokens]
         known = [not (word and word.telling) or word.key in self._claims for word in words]
-        options = []
+        options: list[tuple[float, Found, Wording, Vector]] = []
         for cost, mentions in self._mentions.readings(linked, known):
             wording = Wording.of(words, mentions)
+            if not options and wording.words in self._verbatim:
+                tree, places = self._verbatim[wording.words]
+                values = {hole: wording.places.index(place) for hole, place in places.items()}
+                return self._match(Found(0, 0, tree, values), wording, linked)
             predicted = self._predictor.predict(wording)
             options += [(cost + x.cost, x, wording, predicted) for x in self._search(wording, predicted)]
         options.sort(key=lambda option: option[0])
         for cost, found, wording, predicted in options:
             if cost < options[0][0] + _RIVAL and self._is_meant(found, wording, predicted):
-                values = tuple(_shown(mention, linked) for mention in wording.mentions)
-                nearest = tuple(dict.fromkeys(self._nearest(x, wording) for x in self._parts(found)))
-                return Match(self._query(found, wording), nearest, values, exp(-found.error / 10))
+                return self._match(found, wording, linked)
         return None
+
+    def _match(self, found: Found, wording: Wording, linked: Linked) -> Match:
+        values = tuple(_shown(mention, linked) for mention in wording.mentions)
+        nearest = tuple(dict.fromkeys(self._nearest(x, wording) for x in self._parts(found)))
+        return Match(self._query(found, wording), nearest, values, exp(-found.error / 10))
 
     def _familiar(self, token: Token) -> Word | None:
         """A word that no example has may be a synonym of one that some have."""
@@ -111,7 +124,7 @@ class Examples:
         def spellings(piece: Piece, hole: int, mention: int) -> Sequence[Term]:
             return self._spellings(self._stock.known(piece), hole, wording.mentions[mention])
 
-        return assembled(use(0), spellings, count(), taught=shape(found.tree) in self._stock.trees)
+        return assembled(use(0), spellings, set(), taught=shape(found.tree) in self._stock.trees)
 
     def _spellings(self, known: Known, place: int, mention: Mention) -> Sequence[Term]:
         """As the hole's property stores the value, or as the example wrote its own."""

@@ -7,14 +7,14 @@ from decimal import Decimal, InvalidOperation
 from heapq import nsmallest
 from math import log
 
-from mediator.sparql.algebra import Call, Query, Select, Triple, Variable
+from mediator.sparql.algebra import Call, Query, Select, Triple, Values, Variable
 from mediator.terms.term import Term, literal
 from mediator.terms.vocabulary import DATE, DECIMAL, INTEGER
 from nl_frontend.index.kinds import kind_of
 from nl_frontend.languages import Period, Plain, Token
 from nl_frontend.link import SURE, Linker
 from nl_frontend.links import Linked
-from nl_frontend.teaching.algebra import predicates, within
+from nl_frontend.teaching.algebra import last_step, predicates, within
 from nl_frontend.teaching.sorts import Sorts
 from nl_frontend.teaching.wording import DAY, NUMBER, Mention
 
@@ -29,8 +29,10 @@ def constants(query: Query) -> dict[Term, str]:
     found: dict[Term, str] = {}
     for node in within(query, object):
         match node:
-            case Triple(_, Term(_, name), Term() as term):
-                found.setdefault(term, name)
+            case Triple(_, _, Term() as term):
+                found.setdefault(term, last_step(node))
+            case Values((variable,), ((Term() as term,),)):
+                found.setdefault(term, properties.get(variable, ""))
             case Call(function, arguments) if function not in ("REGEX", "REPLACE"):
                 name = next((properties[x] for x in within(node, Variable) if x in properties), "")
                 found |= {term: name for term in arguments if isinstance(term, Term) and term not in found}

@@ -1,12 +1,11 @@
-"""Takes an example's query apart into pieces with holes, and puts pieces together into a new query.
+"""Takes an example's query apart into pieces with holes.
 
 A *frame* is a query without its conditions. A *condition* is what hangs from one of its variables. A hole
 stands for a value of the question. One that is a row of VALUES can hold another query as well.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
@@ -22,10 +21,11 @@ from nl_frontend.teaching.algebra import (
     rebuilt,
     renamed,
     variables,
+    with_where,
     within,
 )
 
-_ANCHOR = Variable("it")
+ANCHOR = Variable("it")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,8 @@ class Piece:
     """The class of what a condition is about, or the property whose value that is."""
     sites: tuple[tuple[str, Variable], ...] = ()
     """The variables of a frame that may take conditions, by anchor."""
+    names: tuple[tuple[Variable, str], ...] = field(default=(), compare=False)
+    """What the example called each variable."""
 
 
 class Use(NamedTuple):
@@ -67,7 +69,7 @@ class Cutter:
         sites: dict[str, Variable] = {}
 
         def bare(where: list[Clause]) -> list[Clause]:
-            outside = variables(_with_where(select, lambda _: []))
+            outside = variables(with_where(select, lambda _: []))
             kept, hanging = _divided(where, outside)
             classes = self._classes(where)
             for variable in within(tuple(kept), Variable):
@@ -75,13 +77,13 @@ class Cutter:
                     sites.setdefault(classes[variable], variable)
             for anchor, part in hanging:
                 if sites.get(classes.get(anchor, "")) == anchor:
-                    conditions.append(self._use(part, anchor=classes[anchor], names={anchor: _ANCHOR}))
+                    conditions.append(self._use(part, anchor=classes[anchor], names={anchor: ANCHOR}))
                 else:
                     kept += part
             return kept
 
         if _takes_conditions(select):
-            select = _with_where(select, bare)
+            select = with_where(select, bare)
         names: dict[Variable, Variable] = {}
         frame = self._use(replace(query, select=select, prefixes=()), anchor="", names=names)
         piece = replace(frame.piece, sites=tuple((cls, names[x]) for cls, x in sites.items()))
@@ -95,18 +97,19 @@ class Cutter:
 
     def _holed(self, node: Any) -> Any:
         if isinstance(node, algebra.Basic | algebra.Join | algebra.Filter):
-            return group(part for clause in clauses(node) for part in self._clause(clause))
+            bound = {clause.object for clause in clauses(node) if isinstance(clause, Triple)}
+            return group(part for clause in clauses(node) for part in self._clause(clause, bound))
         if isinstance(node, Exists):
             return Exists(self._holed(algebra.Join((node.pattern,))))
         return self._hole(self.mentioned[node]) if isinstance(node, Term) and node in self.mentioned else None
 
-    def _clause(self, clause: Clause) -> list[Clause]:
+    def _clause(self, clause: Clause, bound: Container[object]) -> list[Clause]:
         match clause:
             case Triple(_, _, Term() as term) if term in self.mentioned:
                 value = Variable(f".value{next(self._fresh)}")
                 return [replace(clause, object=value), _row(value, self._hole(self.mentioned[term]))]
             case Call("=", (Variable() as value, Term() as term)) if term in self.mentioned:
-                if term.kind == STRING:
+                if term.kind == STRING and value in bound:
                     return [_row(value, self._hole(self.mentioned[term]))]
             case Select(variables=(value,), distinct=True) if _is_set(clause):
                 inner = Cutter(self.mentioned, self.owners).cut(Query("SELECT", clause))
@@ -129,7 +132,8 @@ class Cutter:
         body = rebuilt(body, lambda node: Slot(holes.index(node)) if isinstance(node, Slot) else None)
         body = renamed(body, lambda variable: names.setdefault(variable, Variable(f"v{len(names)}")))
         fillers = list(self._fillers)
-        return Use(Piece(body, anchor), tuple(fillers[hole.index] for hole in holes))
+        called = tuple((ours, theirs.name) for theirs, ours in names.items())
+        return Use(Piece(body, anchor, names=called), tuple(fillers[hole.index] for hole in holes))
 
 
 def _row(variable: Variable, value: Slot | Term) -> Values:
@@ -144,18 +148,6 @@ def _is_set(select: Select) -> bool:
 def _takes_conditions(select: Select) -> bool:
     """A maximum that a subquery finds would not follow a condition added outside it."""
     return len(list(within(select, Select))) == 1
-
-
-def _with_where(node: Any, change: Callable[[list[Clause]], list[Clause]]) -> Any:
-    """Changes the clauses that every row must fulfil, under grouping, BIND, OPTIONAL and MINUS."""
-    match node:
-        case Select() | algebra.Extend() | algebra.Group():
-            return replace(node, pattern=_with_where(node.pattern, change))
-        case algebra.Filter(algebra.Extend() | algebra.Group() | algebra.LeftJoin() | algebra.Minus()):
-            return replace(node, pattern=_with_where(node.pattern, change))
-        case algebra.LeftJoin() | algebra.Minus():
-            return replace(node, left=_with_where(node.left, change))
-    return group(change(clauses(node)))
 
 
 def _divided(
@@ -195,48 +187,3 @@ def _is_typing(clause: Clause) -> bool:
         and isinstance(clause.predicate, Term)
         and clause.predicate.text == RDF_TYPE
     )
-
-
-Spellings: TypeAlias = Callable[[Piece, int, int], Sequence[Term]]
-"""The terms for one of the question's values, in a piece's hole."""
-
-
-def assembled(use: Use, spellings: Spellings, numbers: Iterator[int], *, taught: bool) -> Query:
-    """Unless the owner `taught` this very combination, a condition only tests, and so repeats no row."""
-
-    def filled(part: Use, names: dict[Variable, Variable]) -> Any:
-        def fill(node: Any) -> Any:
-            match node:
-                case Variable():
-                    return names.get(node) or names.setdefault(node, Variable(f"v{next(numbers)}"))
-                case Values((variable,), ((Slot(hole),),)):
-                    if isinstance(filler := part.fillers[hole], int):
-                        return Values(
-                            (fill(variable),), tuple((x,) for x in spellings(part.piece, hole, filler))
-                        )
-                    inner = assembled(filler, spellings, numbers, taught=taught).select
-                    same = {inner.variables[0]: fill(variable)}
-                    return renamed(replace(inner, distinct=True), lambda x: same.get(x, x))
-                case Select(limit=Slot() as limit):
-                    return replace(
-                        rebuilt(replace(node, limit=None), fill), limit=max(0, int(Decimal(fill(limit).text)))
-                    )
-                case Slot(hole):
-                    filler = part.fillers[hole]
-                    assert isinstance(filler, int)
-                    return spellings(part.piece, hole, filler)[0]
-            return None
-
-        return rebuilt(part.piece.body, fill)
-
-    names: dict[Variable, Variable] = {}
-    query: Query = filled(use, names)
-    added: list[Clause] = []
-    for condition in use.conditions:
-        part = filled(condition, {_ANCHOR: names[dict(use.piece.sites)[condition.piece.anchor]]})
-        added += (
-            part
-            if taught or (query.select.distinct and not any(within(query, algebra.Group)))
-            else [Exists(group(part))]
-        )
-    return replace(query, select=_with_where(query.select, lambda where: where + added)) if added else query

@@ -61,9 +61,12 @@ class Stock:
         self._sorts = sorts
         self._numbers: dict[Piece, int] = {}
 
-    def add(self, example: int, use: Use, wording: Wording, terms: Sequence[Term]) -> Tree:
-        """`terms` are the query's for the wording's mentions."""
+    def add(
+        self, example: int, use: Use, wording: Wording, terms: Sequence[Term]
+    ) -> tuple[Tree, dict[Place, int]]:
+        """`terms` are the query's for the wording's mentions. Also gives the mention in each hole."""
         tree: list[Step] = []
+        values: dict[Place, int] = {}
 
         def walk(use: Use, parent: int, place: int) -> None:
             number, here = self._number(use.piece), len(tree)
@@ -78,13 +81,14 @@ class Stock:
                     walk(filler, here, place)
                 else:
                     hole.sort, hole.sample = wording.mentions[filler].sort, terms[filler]
+                    values[here, place] = filler
                     hole.uses += 1
                     hole.contexts.update(wording.context(filler))
                     hole.bindings.add(wording.bindings(filler))
 
         walk(use, -1, CONDITION)
         self.trees[shape(tuple(tree))].append(example)
-        return tuple(tree)
+        return tuple(tree), values
 
     def features(self, tree: Tree) -> Counter[Feature]:
         given = Counter([output(self.pieces[tree[0].piece].piece)])
@@ -104,7 +108,8 @@ class Stock:
         if piece not in self._numbers:
             self._numbers[piece] = len(self.pieces)
             body, properties = piece.body, compared(piece)
-            rows = Counter(slot.index for values in within(body, Values) for slot in within(values, Slot))
+            cells = (x.rows[0][0] for x in within(body, Values) if len(x.rows) == len(x.variables) == 1)
+            rows = Counter(cell.index for cell in cells if isinstance(cell, Slot))
             holes = [
                 Hole(self._sorts.of(properties.get(at, "")), properties.get(at, ""), rows[at] == times)
                 for at, times in sorted(Counter(slot.index for slot in within(body, Slot)).items())

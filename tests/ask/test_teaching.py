@@ -233,6 +233,31 @@ def test_conditions_of_different_examples_combine(taught, mediator):
     assert answers(mediator.query(found.query)) == ["Amina"]
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        """SELECT ?who { ?p :name ?who OPTIONAL { ?p :home ?t . ?t :townName ?n ; :population 500 }
+            FILTER(?n = "PLACE") }""",
+        'SELECT ?who { ?p :name ?who MINUS { ?p :home/:townName "PLACE" } }',
+        'SELECT ?fare { { ?b :start "PLACE" } UNION { ?b :stop "PLACE" } ?b :fare ?fare } ORDER BY ?fare',
+        """SELECT ?ward (AVG(?months) AS ?mean) { ?p :ward ?ward ; :age ?a ; :home [ :townName ?n ]
+            BIND(12 * ?a AS ?months) FILTER(?n != "PLACE") } GROUP BY ?ward HAVING (COUNT(*) > 0)""",
+        'SELECT * { ?p :age ?age FILTER NOT EXISTS { ?p :home [ :townName "PLACE" ] } }',
+        'SELECT ?fare { ?b :start ?s ; :fare ?fare FILTER(LCASE(?s) = "place") }',
+        'SELECT ?fare { VALUES ?s { "PLACE" } ?b :start ?s ; :fare ?fare }',
+    ],
+)
+def test_a_query_keeps_its_meaning_and_its_columns(taught, mediator, query):
+    def written(town):
+        return query.replace("PLACE", town).replace("place", town.lower())
+
+    pupil = taught(HEAD + listed({"the report for Arusha": written("Arusha")}))
+    for town in ("Arusha", "Mbeya"):
+        found = mediator.query(pupil.answer(f"the report for {town}").query)
+        wanted = mediator.query(f"PREFIX : <{EX}> {written(town)}")
+        assert (found.variables, sorted(found.terms())) == (wanted.variables, sorted(wanted.terms()))
+
+
 def test_the_reply_says_which_example_it_follows(mediator):
     reply = mediator.ask("Tally the female beds")
     assert (reply.type, reply.reading) == ("count", 'As in the example "Tally the male beds", for "2".')
