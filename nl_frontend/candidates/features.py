@@ -63,6 +63,13 @@ class Tie(IntFlag):
     OBJECT = auto()
     REFERS = auto()
     LABEL_INCLUDES = auto()
+    AKIN = auto()
+    MORE_AKIN = auto()
+    MOST_AKIN = auto()
+
+
+_COSINES = {Tie.AKIN: 0.22, Tie.MORE_AKIN: 0.33, Tie.MOST_AKIN: 0.48}
+"""Between pretrained word vectors. One pair of unrelated words in a hundred passes the first."""
 
 
 class Features(NamedTuple):
@@ -75,7 +82,8 @@ class Features(NamedTuple):
     """For each option: its row, the row that it leads to or belongs to, and its kind."""
 
 
-def features(scene: Scene, spelling: Spelling) -> Features:
+def features(scene: Scene, spelling: Spelling, vectors: NDArray[np.int8]) -> Features:
+    """`vectors` has a row for each word piece, at any scale."""
     words = scene.linked.tokens
     things: list[Any] = [None, *range(len(words))]
     for cls in scene.schema.classes:
@@ -87,15 +95,32 @@ def features(scene: Scene, spelling: Spelling) -> Features:
 
     texts = ["[CLS]", *(word.text for word in words), *map(_text, things[len(words) + 1 :])]
     spelt = [list(spelling(text)[:MOST_PIECES] or spelling("[UNK]")) for text in texts]
+    ties, end = _ties(scene, row), len(words) + 1
+    cosines = _cosines(spelt, end, vectors)
+    for tie, least in _COSINES.items():
+        ties[:end, end:] |= (cosines > least) * np.int32(tie)
     spelt[len(words)] += spelling("[SEP]")
     traits = [(), *map(_token_traits, words), *map(_item_traits, things[len(words) + 1 :])]
     return Features(
         np.concatenate(spelt),
         np.repeat(np.arange(len(spelt)), [len(pieces) for pieces in spelt]),
         np.array([sum(_TRAIT_BITS[trait] for trait in each) for each in traits], np.int32),
-        _ties(scene, row),
+        ties,
         np.array([_option(option, row) for option in scene.options]),
     )
+
+
+def _cosines(spelt: Sequence[Sequence[int]], end: int, vectors: NDArray[np.int8]) -> NDArray[np.float32]:
+    """Of each row before `end` with each after it: with its whole label, or with the nearest of its pieces."""
+
+    def unit(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+    starts = np.cumsum([0, *map(len, spelt[:-1])])
+    pieces = unit(vectors[np.concatenate(spelt)].astype(np.float32))
+    wholes = unit(np.add.reduceat(pieces, starts))
+    nearest = np.maximum.reduceat(wholes[:end] @ pieces.T, starts, axis=1)
+    return np.maximum(nearest, wholes[:end] @ wholes.T)[:, end:]  # type: ignore[no-any-return]
 
 
 def _text(thing: Class | Attribute | Relation | Value) -> str:

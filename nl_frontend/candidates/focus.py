@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from nl_frontend.links import Linked
 from nl_frontend.schema import Attribute, Class, Item, Relation, Schema
 
-MOST_ITEMS = 130
 _MOST_NAMED = 7
 
 
-def focus(schema: Schema, linked: Linked, most_items: int = MOST_ITEMS) -> Schema:
+def focus(schema: Schema, linked: Linked, most_items: int) -> Schema:
     """The best-linked classes, the paths between them and their neighbours, with their best-linked parts."""
     if len(schema.classes) + len(schema.attributes) + len(schema.relations) <= most_items:
         return schema

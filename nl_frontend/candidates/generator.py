@@ -14,6 +14,7 @@ from nl_frontend.links import Linked
 from nl_frontend.schema import Schema
 
 BEAM_WIDTH = 12
+_MOST_ITEMS = 88
 
 
 class Beam(NamedTuple):
@@ -30,7 +31,7 @@ class Generator:
         self._schema, self._model = schema, runtime.model(folder)
 
     def beam(self, linked: Linked) -> Beam:
-        scene = Scene(focus(self._schema, linked), linked, self._schema)
+        scene = Scene(focus(self._schema, linked, _MOST_ITEMS), linked, self._schema)
         reading = runtime.Reading(self._model, scene)
         return Beam(search(scene, reading, BEAM_WIDTH), scene, reading.needed, reading.answerable)
 

@@ -22,7 +22,7 @@ def walk(scene: Scene) -> Walking[f.Form]:
     draft = Draft(scene)
     kind = yield from draft.keyword("kind", *KINDS)
     if kind in ("exists", "none exists"):
-        subject = yield from _field(draft, "output", lambda option: not isinstance(option, Attribute))
+        subject = yield from _field(draft, "output", _is_member)
         return f.Exists((yield from _select(draft, [subject], asking=True)), negated=kind == "none exists")
     query: f.Query
     query = first = yield from _select(draft, (yield from _outputs(draft)))
@@ -115,8 +115,8 @@ def _expression(draft: Draft, slot: Slot, *keywords: str) -> Walking[Any]:
     if chosen not in AGGREGATES:
         return chosen
     if chosen.startswith("count"):
-        counted = yield from _field(draft, "argument", lambda _: True)
-        return f.Aggregate("count", counted, distinct=chosen != "count" or isinstance(counted, f.Node))
+        counted = yield from _field(draft, "argument", _is_member if chosen == "count" else _has_values)
+        return f.Aggregate("count", counted, distinct=True)
     return f.Aggregate(chosen, (yield from _quantity(draft, "argument")))
 
 
@@ -131,6 +131,10 @@ def _arithmetic(draft: Draft, sign: f.Sign) -> Walking[f.Arithmetic]:
     if {kind_of(left), kind_of(right)} not in ([{"number"}, {"date"}] if sign == "-" else [{"number"}]):
         raise DeadEnd
     return f.Arithmetic(sign, left, right)
+
+
+def _is_member(option: Option) -> bool:
+    return not isinstance(option, Attribute)
 
 
 def _has_values(option: Option) -> bool:

@@ -47,7 +47,7 @@ class Reading:
     """What the network makes of one scene. It scores the steps of a beam."""
 
     def __init__(self, trained: Model, scene: Scene) -> None:
-        pieces, *rest = features(scene, trained.spelling)
+        pieces, *rest = features(scene, trained.spelling, trained.words)
         inputs = [each[None] for each in (trained.words[pieces] * trained.scales[pieces], *rest)]
         outputs = trained.reader.run(None, dict(zip(READER_INPUTS, inputs, strict=True)))
         self.needed: NDArray[np.float32] = outputs[5][0]

@@ -15,6 +15,7 @@ EVIDENCE = (
     "log-probability", "weakest step", "joins' log-probability", "values' log-probability", "needed options left",
     "needless options taken", "words left", "numbers left", "stored values left", "names left", "doubtful values",
     "repeated values", "outputs already given", "edges", "conditions", "queries", "type", "operations",
+    "unsaid negation",
 )  # fmt: skip
 
 
@@ -57,6 +58,7 @@ def _by_form(form: f.Form, linked: Linked, hints: Classification) -> Iterator[fl
         "negation": any(getattr(x, "negated", False) or getattr(x, "operator", "") == "!=" for x in parts),
     }
     yield sum(math.log(0.05 + abs(hints.operations[name] - (not used))) for name, used in operations.items())
+    yield operations["negation"] and not any(token.role == "not" for token in linked.tokens)
 
 
 def _coverage(

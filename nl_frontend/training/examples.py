@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass, replace
 from random import Random
 
-from nl_frontend.candidates.focus import MOST_ITEMS, focus, part_of
+from mediator.terms.vocabulary import RDF_TYPE
+from nl_frontend.candidates.focus import focus, part_of
 from nl_frontend.candidates.scene import Scene
 from nl_frontend.form import Form, parts
-from nl_frontend.links import Linked
+from nl_frontend.links import Linked, Value
 from nl_frontend.schema import Attribute, Class, Item, Relation, Schema
 
-_SIZES = (36, 36, 36, 50, 50, 50, 70, MOST_ITEMS)
+_SIZES = (36, 36, 36, 50, 50, 50, 70, 130)
 """Most schemas are cut small, which is what lets two cores train in time."""
 _KEY = re.compile(r"\bid$")
 
@@ -50,6 +51,8 @@ def varied(example: Example, random: Random) -> tuple[Scene, Form | None]:
         # Hiding links stands in for words that the linker does not know.
         hidden = {place for place in range(len(linked.tokens)) if random.random() < 0.3}
         linked = replace(linked, links=tuple(link for link in linked.links if link.start not in hidden))
+    if random.random() < 0.1:
+        linked = _unstored(linked, random)
     return Scene(part_of(whole, kept), linked, whole), form
 
 
@@ -63,6 +66,18 @@ def _missing(schema: Schema, linked: Linked, needed: set[Item], random: Random) 
         x.item for x in linked.links if x.start < phrase.end and phrase.start < x.end and x.score >= 0.6
     }
     return missing if set(schema.classes) & needed - missing else set()
+
+
+def _unstored(linked: Linked, random: Random) -> Linked:
+    """As if the index lacked one of the question's values."""
+    stored = [x for x in linked.values if x.attribute and x.match == "exact" and x.attribute.iri != RDF_TYPE]
+    if not stored:
+        return linked
+    lost = random.choice(stored)
+    values = [x for x in linked.values if not x.attribute or x.end <= lost.start or lost.end <= x.start]
+    if not linked.tokens[lost.start].typed.islower() and not any(x.start == lost.start for x in values):
+        values.append(Value(lost.start, lost.end, "text", lost.text, score=0.5))
+    return replace(linked, values=tuple(values))
 
 
 def _relabelled(schema: Schema, random: Random) -> Schema:

@@ -129,8 +129,8 @@ class _Wishes:
 
     def _expression(self, expression: f.Expression) -> Iterator[_Wish]:
         match expression:
-            case f.Aggregate(function, of, distinct):
-                yield "count distinct" if distinct and not isinstance(of, f.Node) else function
+            case f.Aggregate(function, of):
+                yield "count distinct" if function == "count" and not isinstance(of, f.Node) else function
                 yield from self._expression(of)
             case f.Arithmetic(sign, left, right):
                 yield sign

@@ -55,9 +55,8 @@ def prepared(spider: Path, name: str, scratch: Path) -> Prepared:
     shortcuts = {}
     for table, concept in words.shortcuts.items():
         if concept.iri in items and {table, *table.links} <= ours.keys():
-            ends = sorted(
-                (ours[link] for link in table.links), key=lambda end: end.object.iri != concept.domain
-            )
+            in_order = sorted(table.links, key=lambda link: table.attributes.index(link.attributes[0]))
+            ends = sorted((ours[link] for link in in_order), key=lambda end: end.object.iri != concept.domain)
             shortcuts[ours[table]] = Shortcut(items[concept.iri], *ends)
     return Prepared(
         file,

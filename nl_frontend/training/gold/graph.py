@@ -1,5 +1,6 @@
 """A SELECT's tables and joins as nodes and edges."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, NamedTuple, TypeVar
@@ -35,7 +36,10 @@ class Tables:
     shortcuts: Mapping[Class, Shortcut]
 
     def is_key(self, attribute: Attribute) -> bool:
-        return attribute.unique or any(attribute == key for _, key in self.references.values())
+        whole_keys = Counter(relation for relation, _ in self.references.values())
+        return attribute.unique or any(
+            attribute == key and whole_keys[x] == 1 for x, key in self.references.values()
+        )
 
 
 @dataclass

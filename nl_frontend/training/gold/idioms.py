@@ -58,7 +58,7 @@ def combined(operator: f.SetOperator, left: f.Query, right: f.Query, tables: Tab
         return f.Combination(operator, left, right)
     if len(fields) > 1 and left.outputs != right.outputs:
         return f.Combination(operator, left, right)
-    of_node = len(fields) > 1 or fields[0].attribute.naming
+    of_node = len(fields) > 1 or (fields[0].attribute.naming and fields[0].attribute not in tables.references)
     condition = among(graph_of(left, tables), fields[0], right, operator == "except", of_node)
     compared = [getattr(each, "left", None) for each in (*left.where, *right.where)]
     one_row = right.nodes == (condition.left,) and not right.groups

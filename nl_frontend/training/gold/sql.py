@@ -131,10 +131,6 @@ class _Select:
             return f.Aggregate(_FUNCTIONS[type(tree)], self._expression(argument))
         if distinct:
             return f.Aggregate("count", self.graph.member(self._field(argument)), True)
-        if isinstance(argument, exp.Column) and not self.tables.is_key(
-            (column := self._field(argument)).attribute
-        ):
-            return f.Aggregate("count", column)
         return f.Aggregate("count", self._counted(), True)
 
     def _counted(self) -> f.Node:

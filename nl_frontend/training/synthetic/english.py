@@ -1,6 +1,7 @@
 """Just enough English morphology to say a predicate as a clause, a modifier or a question."""
 
 import re
+from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -15,11 +16,17 @@ _PAST = {
 
 def plural(noun: str) -> str:
     """Also a verb's third person."""
+    if noun in ("man", "woman"):
+        return noun[:-2] + "en"
     if noun.endswith("s") and not noun.endswith(("ss", "us", "as")):
         return noun
     if re.search("(s|x|z|ch|sh|[dg]o)$", noun):
         return noun + "es"
     return re.sub("(?<=[^aeiou])y$", "ie", noun) + "s"
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def indefinite(noun: str) -> str:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -18,8 +18,11 @@ from nl_frontend.schema import FEW_VALUES, Attribute, Class, Item, Kind, Relatio
 from nl_frontend.words import folded
 
 _KEY = re.compile(r"\bid$")
-_PLACE = re.compile(r"\b(city|country|state|location|region|town|county|district|continent|hometown)$")
+PLACE = re.compile(
+    r"\b(city|country|state|province|location|region|town|county|district|continent|hometown|birthplace)$"
+)
 _QUALITY = re.compile(r"\b(type|status|category|colou?r|gender|sex|genre|nationality|class|level|brand)\b")
+_DIRECTIONS = {r"\b(origin|source|start|from)\b": "from", r"\b(destination|end|to)\b": "to"}
 _KINDS: dict[str, Kind] = {"date": "date", "time": "time", "flag": "boolean"}
 
 
@@ -34,6 +37,23 @@ class World:
     """Each as it is said and as it is stored."""
     people: set[Class] = field(default_factory=set)
 
+    def is_time(self, attribute: Attribute) -> bool:
+        low, high = self.ranges.get(attribute, (0, 0))
+        return attribute.kind in ("date", "time") or (low > 1400 and high < 2100)
+
+    def has_rival(self, relation: Relation) -> bool:
+        """Whether another relation joins the same classes."""
+        ends = {relation.subject, relation.object}
+        return (
+            sum({x.subject, x.object} == ends for x in self.index.schema.relations_of[relation.subject]) > 1
+        )
+
+    def adjectives(self, attribute: Attribute, much: bool) -> list[str]:
+        rank, pairs = _invited(attribute)
+        others = map(_invited, self.index.schema.attributes_of[attribute.owner])
+        taken = [pair for other_rank, theirs in others if other_rank < rank for pair in theirs]
+        return [pair[not much] for pair in pairs if pair not in taken and pair[not much] != "-"]
+
 
 @cache
 def _file() -> dict[str, Any]:
@@ -44,11 +64,12 @@ def domains() -> list[str]:
     return [name for name in _file() if name not in ("pools", "adjectives")]
 
 
-def adjectives(attribute: Attribute) -> list[list[str]]:
-    """Pairs for much and little of it, where "-" is no word."""
-    words = set(attribute.labels[0].split())
-    found = (pairs for cues, pairs in _file()["adjectives"].items() if words & set(cues.split("|")))
-    return [pair.split() for pair in next(found, "").split("|") if pair and attribute.kind == "number"]
+def _invited(attribute: Attribute) -> tuple[int, list[list[str]]]:
+    words = set(attribute.labels[0].split()) if attribute.kind == "number" else set()
+    for rank, (cues, pairs) in enumerate(_file()["adjectives"].items()):
+        if words & set(cues.split("|")):
+            return rank, [pair.split() for pair in pairs.split("|")]
+    return 0, []
 
 
 def described(index: Index) -> World:
@@ -67,11 +88,12 @@ def described(index: Index) -> World:
             (1950, 2024) if "year" in label.split() else (1, 90 if "age" in label else 3000)
         )
         if attribute.kind == "text" and not attribute.naming:
-            places = ["be in {}", "be from {}", "be located in {}"] if _PLACE.search(label) else []
+            places = ["be in {}", "be from {}", "be located in {}"] if PLACE.search(label) else []
             world.phrases[attribute] = ["{} *", "be {}"] if _QUALITY.search(label) else places
+            for cue, preposition in _DIRECTIONS.items():
+                world.phrases[attribute] += [f"be {preposition} {{}}"] * bool(re.search(cue, label))
     for relation in schema.relations:
-        ends = {relation.subject, relation.object}
-        if len(ends) == 2 and sum({x.subject, x.object} == ends for x in schema.relations) == 1:
+        if relation.subject != relation.object and not world.has_rival(relation):
             world.phrases[Hop(relation)] = ["have {}", "be in {}", "be for {}", "be of {}", "belong to {}"]
             world.phrases[Hop(relation, False)] = ["have {}", "have {}", "be associated with {}"]
     return world
@@ -84,7 +106,8 @@ def modelled(domain: str, random: Random) -> World:
     tables = {names.split("|")[0]: (names, table) for names, table in _file()[domain].items()}
     classes = {name: Class(f"{domain}:{name}", _labels(names, random)) for name, (names, _) in tables.items()}
     world = World(Index(Schema((), (), ()), stored, aliases, (), {}))
-    relations = []
+    relations, parts = [], []
+    in_tables = random.random() < 0.5  # several values as a class of their own, as SQL has them
     for name, cls in classes.items():
         names, table = tables[name]
         world.words[cls] = names.split("|")
@@ -105,19 +128,29 @@ def modelled(domain: str, random: Random) -> World:
                 turn = entry.index("<") if "<" in entry else len(entry)
                 world.phrases[Hop(relations[-1])] = entry[1:turn]
                 world.phrases[Hop(relations[-1], False)] = entry[turn + 1 :]
+            elif entry[0].startswith("+") and in_tables:
+                part = Class(f"{cls.iri}.{synonyms}", _labels(synonyms, random))
+                world.words[part] = synonyms.split("|")
+                attribute = replace(_attribute(world, part, synonyms, [entry[0][1:]], random), naming=True)
+                stored[attribute] = _spellings(world, attribute)
+                relations.append(Relation(part, f"{part.iri}.of", cls, cls.labels[:1]))
+                world.phrases[Hop(relations[-1], False)] = [each for each in entry[1:] if each != "{} *"]
+                parts.append(part)
             elif synonyms == "names" or len(table) < 4 or random.random() < 0.85:
                 attribute = _attribute(world, cls, synonyms, entry, random)
-                stored[attribute] = {
-                    folded(x): (Term(STRING, x),) for _, x in world.values.get(attribute, ())
-                }
+                stored[attribute] = _spellings(world, attribute)
     choices = {
         attribute: tuple(Value(0, 0, "text", terms[0].text, attribute, terms) for terms in values.values())
         for attribute, values in stored.items()
         if len(values) <= FEW_VALUES and attribute.iri != RDF_TYPE
     }
-    schema = Schema(tuple(classes.values()), tuple(stored), tuple(relations), choices)
+    schema = Schema((*classes.values(), *parts), tuple(stored), tuple(relations), choices)
     world.index = Index(schema, stored, aliases, (), {})
     return world
+
+
+def _spellings(world: World, attribute: Attribute) -> dict[str, tuple[Term, ...]]:
+    return {folded(text): (Term(STRING, text),) for _, text in world.values.get(attribute, ())}
 
 
 def _labels(synonyms: str, random: Random) -> tuple[str, ...]:
