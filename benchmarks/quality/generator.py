@@ -1,4 +1,4 @@
-"""On Spider dev, by rows: what the query graph can say, what the beam holds, and how honest the confidence is."""
+"""On Spider dev, by rows: what the form can say, what the beam holds, and how true the confidence is."""
 
 import tempfile
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A scene as the network's input: a row for each token and item, with bits for what it is and how rows relate."""
+"""A scene as the network's input: a row for each token and item, with bits for traits and ties."""
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntFlag, auto
@@ -111,7 +111,7 @@ def features(scene: Scene, spelling: Spelling, vectors: NDArray[np.int8]) -> Fea
 
 
 def _cosines(spelt: Sequence[Sequence[int]], end: int, vectors: NDArray[np.int8]) -> NDArray[np.float32]:
-    """Of each row before `end` with each after it: with its whole label, or with the nearest of its pieces."""
+    """Of each row before `end` with each after it: with its whole label or its nearest piece."""
 
     def unit(rows: NDArray[np.float32]) -> NDArray[np.float32]:
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)  # type: ignore[no-any-return]

@@ -16,11 +16,12 @@ def focus(schema: Schema, linked: Linked, most_items: int) -> Schema:
     most_classes, most_relations = most_items // 8, most_items // 4
     scores: dict[Item, float] = defaultdict(float)
     evidence: dict[Class, dict[int, float]] = defaultdict(dict)
-    found = [(link.item, link.score, link) for link in linked.links]
-    for item, score, span in (*found, *((x.attribute, x.score, x) for x in linked.values if x.attribute)):
+    found = [(link.item, link.score, range(link.start, link.end)) for link in linked.links]
+    found += [(x.attribute, x.score, range(x.start, x.end)) for x in linked.values if x.attribute]
+    for item, score, span in found:
         scores[item] = max(scores[item], score)
         for cls in _classes(item):
-            for token in range(span.start, span.end):
+            for token in span:
                 weighed = score if item == cls else 0.7 * score
                 evidence[cls][token] = max(evidence[cls].get(token, 0), weighed)
 

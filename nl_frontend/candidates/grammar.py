@@ -1,4 +1,4 @@
-"""The well-typed walks. Each function yields steps, is sent the chosen options, and returns a part of a form."""
+"""The well-typed walks. Each function yields steps, is sent the choices, and returns part of a form."""
 
 from collections.abc import Callable
 from typing import Any, get_args

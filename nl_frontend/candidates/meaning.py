@@ -23,4 +23,4 @@ def meaning(form: object, lone: frozenset[Class] = frozenset()) -> Hashable:
         classes = [node.cls for node in form.nodes]
         lone = frozenset(cls for cls in classes if classes.count(cls) == 1)
         names.remove("distinct")
-    return type(form), *(meaning(getattr(form, name), lone) for name in names)
+    return type(form).__name__, *(meaning(getattr(form, name), lone) for name in names)

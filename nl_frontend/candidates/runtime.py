@@ -47,8 +47,9 @@ class Reading:
     """What the network makes of one scene. It scores the steps of a beam."""
 
     def __init__(self, trained: Model, scene: Scene) -> None:
-        pieces, *rest = features(scene, trained.spelling, trained.words)
-        inputs = [each[None] for each in (trained.words[pieces] * trained.scales[pieces], *rest)]
+        read = features(scene, trained.spelling, trained.words)
+        words = trained.words[read.pieces] * trained.scales[read.pieces]
+        inputs = [each[None] for each in (words, *read[1:])]
         outputs = trained.reader.run(None, dict(zip(READER_INPUTS, inputs, strict=True)))
         self.needed: NDArray[np.float32] = outputs[5][0]
         """For each option, the log-odds that the right walk takes it."""

@@ -12,10 +12,10 @@ from nl_frontend.classify import Classification
 from nl_frontend.links import Linked, Value
 
 EVIDENCE = (
-    "log-probability", "weakest step", "joins' log-probability", "values' log-probability", "needed options left",
-    "needless options taken", "words left", "numbers left", "stored values left", "names left", "doubtful values",
-    "repeated values", "outputs already given", "edges", "conditions", "queries", "type", "operations",
-    "unsaid negation",
+    "log-probability", "weakest step", "joins' log-probability", "values' log-probability",
+    "needed options left", "needless options taken", "words left", "numbers left", "stored values left",
+    "names left", "doubtful values", "repeated values", "outputs already given", "edges", "conditions",
+    "queries", "type", "operations", "unsaid negation",
 )  # fmt: skip
 
 

@@ -51,7 +51,7 @@ def log_shares(scores: Numbers) -> Numbers:
 
 
 def chance(log_odds: Numbers | float) -> Numbers:
-    return 0.5 + np.tanh(np.asarray(log_odds) / 2) / 2
+    return np.asarray(0.5 + np.tanh(log_odds / 2) / 2)
 
 
 def signs(evidence: Numbers, scores: Numbers, answerable: float) -> Numbers:

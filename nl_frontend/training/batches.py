@@ -69,5 +69,5 @@ def _arrays(
 def _padded(arrays: Sequence[NDArray[Any]], filler: int) -> Tensor:
     padded = np.full((len(arrays), *np.max([each.shape for each in arrays], axis=0)), filler, arrays[0].dtype)
     for place, array in enumerate(arrays):
-        padded[place, *map(slice, array.shape)] = array
+        padded[place][tuple(map(slice, array.shape))] = array
     return torch.from_numpy(padded)

@@ -8,7 +8,7 @@ from typing import Any
 
 from nl_frontend.candidates.scene import Scene
 from nl_frontend.form import Form
-from nl_frontend.link import Linker
+from nl_frontend.link import Linker, covered
 from nl_frontend.links import Linked
 from nl_frontend.schema import Class, Item
 from nl_frontend.training import wordings
@@ -72,7 +72,7 @@ class Corpus:
         return lessons[:count]
 
     def _wordings(self, record: Any, linker: Linker, tables: Tables, random: Random) -> list[Example]:
-        """The question, its synonym wording, casual and reworded ones, perhaps a yes/no one and its opposite."""
+        """As written, with synonyms, casual twice, reworded twice, then perhaps yes/no and reversed."""
         texts = record["question"], record["question_synonyms"]
         form = gold(record["sql"], linked := linker.link(texts[0]), tables)
         example = Example(record["db"], tables.schema, linked, form)
@@ -108,7 +108,7 @@ class Corpus:
                 )
         for linked in map(typed, random.sample(strangers, round(count * _MISPLACED))):
             # With fewer unknown words, this data may happen to answer it.
-            known = {place for x in (*linked.links, *linked.values) for place in range(x.start, x.end)}
+            known = covered([*linked.links, *linked.values], 0)
             if sum(x.kind == "word" and place not in known for place, x in enumerate(linked.tokens)) > 1:
                 self.made_up.append(Example(source, schema, linked, None))
 

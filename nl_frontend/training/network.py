@@ -1,4 +1,4 @@
-"""The network that scores walks: MiniLM and relation-aware layers read the scene, and two LSTMs take the steps."""
+"""The network: MiniLM and relation-aware layers read the scene, and two LSTMs score a walk's steps."""
 
 import math
 from typing import get_args
@@ -164,14 +164,14 @@ class Reader(nn.Module):
         padding = (rows < 0)[:, None, None].expand(-1, 1, rows.shape[1], -1).to(ties.dtype)
         ties = torch.cat([ties, ties.transpose(2, 3), padding], 1).flatten(2)
         biases = fn.pad(_BOOST * self.biases.T, (0, 1), value=_BARRED)
-        for layer, bias in zip(self.layers, biases.split(12), strict=True):
+        for layer, bias in zip(self.layers, torch.split(biases, 12), strict=True):
             bias = bias.expand(ties.shape[0], -1, -1) @ ties
             pieces = layer(pieces, bias.reshape(rows.shape[0], 12, rows.shape[1], rows.shape[1]))
         return pieces  # type: ignore[no-any-return]
 
 
 class Walker(nn.Module):
-    """Scores steps. In training a batch holds whole walks; in a beam, one step of each walk over one scene."""
+    """In training a batch holds whole walks; in a beam, one step of each walk over one scene."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -34,7 +34,7 @@ class Judged(NamedTuple):
 
 
 def judged_by_rows(examples: Sequence[Example], database: Prepared) -> list[Judged]:
-    """A walk is right if it gives the gold form's rows. Where those could match by luck, it must mean the same."""
+    """A right walk gives the gold form's rows or, where those could match by luck, means the same."""
 
     @cache
     def answer(form: Form) -> Hashable:
@@ -69,7 +69,7 @@ def held_out_beams(corpus: Corpus, databases: Mapping[str, Prepared]) -> Iterato
 
 
 def fit_ranker(beams: Sequence[Judged]) -> Weights:
-    """Listwise: the right walks together should take all of a beam's softmax. Without data, the generator rules."""
+    """Listwise: the right walks should take all of a beam's softmax. The prior is the generator's order."""
     prior = np.eye(len(EVIDENCE))[0]
     mixed = [beam for beam in beams if beam.right.any() and not beam.right.all()]
 

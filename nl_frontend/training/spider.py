@@ -4,8 +4,9 @@ import gzip
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from mediator import Mediator
 from mediator.modeling.init import init
@@ -13,13 +14,14 @@ from nl_frontend.index import Index, build_index
 from nl_frontend.training.gold.graph import Shortcut, Tables
 
 HELD_OUT = (
-    "climbing", "cre_Theme_park", "election", "flight_1", "gas_company", "movie_1", "storm_record", "student_1",
-    "tracking_orders", "wine_1",
+    "climbing", "cre_Theme_park", "election", "flight_1", "gas_company", "movie_1", "storm_record",
+    "student_1", "tracking_orders", "wine_1",
 )  # fmt: skip
 """The training databases that the network never sees. The ranker and all settings are fitted on them."""
 
 
-class Prepared(NamedTuple):
+@dataclass(frozen=True)
+class Prepared:
     sqlite: Path
     config: Path
     index: Index

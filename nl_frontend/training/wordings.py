@@ -21,8 +21,9 @@ _HOW_MANY = re.compile(
 )
 _CLAUSE = re.compile(r" (are|is|were|was|have|has|had|do not|did not) (?!there|we)")
 _PAIRS = """highest lowest, largest smallest, most least, maximum minimum, ascending descending, more less,
-    oldest youngest, older younger, above below, after before, earliest latest, longest shortest, higher lower,
-    increasing decreasing, larger smaller, over under, max min, longer shorter, heaviest lightest"""
+    oldest youngest, older younger, above below, after before, earliest latest, longest shortest,
+    higher lower, increasing decreasing, larger smaller, over under, max min, longer shorter,
+    heaviest lightest"""
 _OPPOSITES = {a: b for pair in _PAIRS.split(",") for a, b in (pair.split(), pair.split()[::-1])}
 _POLAR = re.compile(rf"\b({'|'.join(_OPPOSITES)}|top)\b")
 _REVERSED: dict[str, Any] = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "min": "max", "max": "min"}

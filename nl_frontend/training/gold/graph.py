@@ -151,6 +151,6 @@ def substituted(whole: Part, changes: Mapping[Any, Any], seen: list[object] | No
             seen.append(part)
         if isinstance(part, Node | Class | Attribute | Relation | Value) or part in changes:
             return changes.get(part, part)
-        return replace(part, **{x.name: changed(getattr(part, x.name)) for x in fields(part)})  # type: ignore[type-var]
+        return replace(part, **{x.name: changed(getattr(part, x.name)) for x in fields(part)})  # type: ignore[type-var, arg-type]
 
     return changed(whole)  # type: ignore[no-any-return]

@@ -27,7 +27,7 @@ _SET_OPERATORS: dict[type, f.SetOperator] = {
 
 
 def form_of(sql: str, tables: Tables, counted: Sequence[Class] = (), keyless: bool = False) -> f.Form:
-    """`counted` are the classes that the question seems to count. A `keyless` form uses no foreign key's column."""
+    """`counted` are the classes that the question seems to count. `keyless` avoids foreign keys' columns."""
     try:
         tree = sqlglot.parse_one(sql.rstrip("; "), read="sqlite")
     except sqlglot.errors.SqlglotError as error:
@@ -134,7 +134,7 @@ class _Select:
         return f.Aggregate("count", self._counted(), True)
 
     def _counted(self) -> f.Node:
-        """What `count(*)` counts: what the question says, or else the table with a row for each joined row."""
+        """What `count(*)` counts: what the question says, or the table with a row for each joined row."""
         grouped = {getattr(each, "node", each) for each in self.groups}
         for cls in self.reader.counted:
             if f.Node(cls) in self.graph.nodes and f.Node(cls) not in grouped:

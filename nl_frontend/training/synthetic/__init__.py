@@ -1,1 +1,1 @@
-"""Makes up questions with their forms, in shapes that Spider lacks: terse, yes/no, nested, over ontologies."""
+"""Makes up questions with their forms, of kinds that Spider lacks: terse, yes/no, over ontologies."""

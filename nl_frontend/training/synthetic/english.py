@@ -8,9 +8,10 @@ from typing import NamedTuple
 _IRREGULAR = {"good": ("better", "best"), "bad": ("worse", "worst")}
 _PAST = {
     "come": "came", "make": "made", "take": "took", "write": "wrote", "teach": "taught", "win": "won",
-    "lose": "lost", "give": "gave", "begin": "began", "send": "sent", "leave": "left", "do": "did", "see": "saw",
+    "lose": "lost", "give": "gave", "begin": "began", "send": "sent", "leave": "left", "do": "did",
     "have": "had", "go": "went", "get": "got", "hold": "held", "run": "ran", "know": "knew", "find": "found",
     "cost": "cost", "keep": "kept", "bring": "brought", "draw": "drew", "drive": "drove", "fly": "flew",
+    "see": "saw",
 }  # fmt: skip
 
 

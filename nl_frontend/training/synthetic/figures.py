@@ -55,7 +55,7 @@ def _quantity(say: Speaker, node: f.Node) -> tuple[str, f.Field | f.Arithmetic]:
     )
     whole = fields[0]
     for each in fields[1:]:
-        whole = f.Arithmetic(sign, whole, each)  # type: ignore[arg-type]
+        whole = f.Arithmetic(sign, whole, each)
     if sign in _SIGNS:
         return say.one_of(_SIGNS[sign], *words), whole
     ways = "{1}|sum of {0}|sum of {0}|overall figure, which is the sum of {0},"

@@ -60,7 +60,8 @@ def stored_count(say: Speaker, node: f.Node) -> Asked:
     """A "how many" whose answer is an attribute."""
     asked = say.field(node, "number", fits=lambda each: _TALLY.search(each.labels[0]))
     word, (whose, clauses) = re.sub("^(number|total)( of)? ", "", say.word(asked.attribute)), _one(say, node)
-    ways = "how many {0} does {1} have|how many {0} are in {1}|number of {0} in {1}|how many {0} are there in {1}"
+    ways = "how many {0} does {1} have|how many {0} are in {1}|number of {0} in {1}"
+    ways += "|how many {0} are there in {1}"
     if word in ("population", "inhabitants", "residents"):
         word = say.one_of("people|people|people|residents|citizens|inhabitants")
         ways += "|how many {0} live in {1}|how many {0} live in {1}|how many {0} in {1}"
@@ -129,7 +130,8 @@ def distinct_values(say: Speaker, node: f.Node) -> Asked:
     asked = say.field(node, "text")
     words, whose = plural(say.word(asked.attribute)), things(say, node, modifiers=say.chance(0.3))
     if say.chance(0.5):
-        ways = "how many different {0} do {1} have|how many {0} are there among {1}|number of distinct {0} of {1}"
+        ways = "how many different {0} do {1} have|how many {0} are there among {1}"
+        ways += "|number of distinct {0} of {1}"
         return say.one_of(ways, words, whose), say.select(f.Aggregate("count", asked, True))
     ways = "what {0} do {1} have|which {0} are there for {1}|list the different {0} of {1}"
     return say.one_of(ways, words, whose), say.select(asked, distinct=True)
@@ -171,7 +173,8 @@ def in_order(say: Speaker, node: f.Node) -> Asked:
     ends = ("high", "low") if descending else ("low", "high")
     if say.world.is_time(key.attribute):
         ends = ("new", "old") if descending else ("old", "new")
-    ways = f"{'descending' if descending else 'ascending||'}|, {{0}}est first|from {{0}} to {{1}}|from {{0}}est to {{1}}est"
-    sorting = f"{say.one_of('sorted by|ordered by|in order of')} {say.word(key.attribute)} {say.one_of(ways, *ends)}"
-    text = f"{things(say, node, modifiers=say.chance(0.4))} {sorting}"
+    ways = "descending" if descending else "ascending||"
+    ways += "|, {0}est first|from {0} to {1}|from {0}est to {1}est"
+    sorting = say.one_of("sorted by {}|ordered by {}|in order of {}", say.word(key.attribute))
+    text = f"{things(say, node, modifiers=say.chance(0.4))} {sorting} {say.one_of(ways, *ends)}"
     return say.one_of(LIST, text), say.select(*say.identity(node), order=(f.Order(key, descending),))

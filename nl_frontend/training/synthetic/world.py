@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any
+from urllib.parse import quote
 
 from mediator.terms.term import IRI, Term
 from mediator.terms.vocabulary import RDF_TYPE, STRING
@@ -100,11 +101,13 @@ def described(index: Index) -> World:
 
 
 def modelled(domain: str, random: Random) -> World:
-    """One way to model a domain: each part has one or two of its synonyms as labels, and some are left out."""
+    """One way to model a domain: parts have one or two of their synonyms as labels, or are left out."""
     stored: dict[Attribute, dict[str, tuple[Term, ...]]] = {}
     aliases: dict[Attribute, dict[str, tuple[str, ...]]] = {}
     tables = {names.split("|")[0]: (names, table) for names, table in _file()[domain].items()}
-    classes = {name: Class(f"{domain}:{name}", _labels(names, random)) for name, (names, _) in tables.items()}
+    classes = {
+        name: Class(_iri(f"{domain}:", name), _labels(names, random)) for name, (names, _) in tables.items()
+    }
     world = World(Index(Schema((), (), ()), stored, aliases, (), {}))
     relations, parts = [], []
     in_tables = random.random() < 0.5  # several values as a class of their own, as SQL has them
@@ -116,20 +119,22 @@ def modelled(domain: str, random: Random) -> World:
         for synonyms, entry in table.items():
             if synonyms == "kinds":
                 attribute = Attribute(cls, RDF_TYPE, ("type",), datatype=IRI, many=True)
-                stored[attribute] = {kind: (Term(IRI, f"{domain}:{kind}"),) for kind in entry.split("|")}
+                stored[attribute] = {
+                    kind: (Term(IRI, _iri(f"{domain}:", kind)),) for kind in entry.split("|")
+                }
                 aliases[attribute] = {kind: (kind,) for kind in stored[attribute]}
                 world.values[attribute] = [(kind, kind) for kind in stored[attribute]]
             elif entry[0].startswith("> ") or entry[0].startswith(">> "):
                 arrow, target = entry[0].split(" ", 1)
                 labels = _labels(synonyms, random)
                 relations.append(
-                    Relation(cls, f"{cls.iri}.{synonyms}", classes[target], labels, arrow == ">>")
+                    Relation(cls, _iri(cls.iri, synonyms), classes[target], labels, arrow == ">>")
                 )
                 turn = entry.index("<") if "<" in entry else len(entry)
                 world.phrases[Hop(relations[-1])] = entry[1:turn]
                 world.phrases[Hop(relations[-1], False)] = entry[turn + 1 :]
             elif entry[0].startswith("+") and in_tables:
-                part = Class(f"{cls.iri}.{synonyms}", _labels(synonyms, random))
+                part = Class(_iri(cls.iri, synonyms), _labels(synonyms, random))
                 world.words[part] = synonyms.split("|")
                 attribute = replace(_attribute(world, part, synonyms, [entry[0][1:]], random), naming=True)
                 stored[attribute] = _spellings(world, attribute)
@@ -153,6 +158,10 @@ def _spellings(world: World, attribute: Attribute) -> dict[str, tuple[Term, ...]
     return {folded(text): (Term(STRING, text),) for _, text in world.values.get(attribute, ())}
 
 
+def _iri(start: str, name: str) -> str:
+    return f"{start}/{quote(name)}"
+
+
 def _labels(synonyms: str, random: Random) -> tuple[str, ...]:
     names = synonyms.split("|")
     return tuple(random.sample(names, min(len(names), random.choice((1, 1, 2)))))
@@ -168,7 +177,7 @@ def _attribute(world: World, cls: Class, synonyms: str, entry: Any, random: Rand
     kind = "number" if bounds else _KINDS.get(values, "text")
     unique = values == "@code" and random.random() < 0.5
     attribute = Attribute(
-        cls, f"{cls.iri}.{synonyms}", labels, kind, unique=unique, many=values[0] == "+", naming=naming
+        cls, _iri(cls.iri, synonyms), labels, kind, unique=unique, many=values[0] == "+", naming=naming
     )
     world.words[attribute], world.phrases[attribute] = synonyms.split("|"), phrases
     if bounds:
