@@ -35,6 +35,11 @@ class Access:
 
             self._provider = Provider(config.oidc)
 
+    def take_over(self, earlier: "Access") -> None:
+        """Keeps the same provider's keys across a reload, since it may be down just then."""
+        if self._oidc and self._oidc == earlier._oidc:
+            self._provider = earlier._provider
+
     def check_caller(self, request: web.BaseRequest) -> None:
         """Keep other sites' pages out, be it by a request from afar or by a name that they point at us."""
         if self._public:

@@ -7,7 +7,7 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -77,6 +77,8 @@ def _supervise(
     """Replace a worker that dies. If one can't start, all stop."""
     context = multiprocessing.get_context("spawn")
     workers: dict[Connection, tuple[BaseProcess, int]] = {}
+    starting: set[Connection] = set()
+    newcomers: set[Connection] = set()  # they may have missed a reload while they were starting
 
     def start(number: int, config: Config) -> Connection:
         ours, theirs = context.Pipe()
@@ -84,19 +86,25 @@ def _supervise(
         with theirs:
             process = context.Process(target=_supervised, args=(config, listeners[number], theirs, peer))
             process.start()
+        starting.add(ours)
         workers[ours] = process, number
         return ours
 
-    def pass_on(number: int, _: object) -> None:
-        for process, _ in workers.values():
-            if process.pid:
-                os.kill(process.pid, number)
+    def await_start(pipe: Connection) -> Connection:
+        _await_start(pipe)
+        starting.remove(pipe)
+        return pipe
+
+    def reload(pipes: Iterable[Connection]) -> None:
+        for pipe in (workers.keys() & pipes) - starting:  # until it is ready, the signal would kill it
+            if pid := workers[pipe][0].pid:
+                os.kill(pid, signal.SIGHUP)
 
     try:
         for pipe in [start(number, config) for number in range(len(listeners))]:
-            _await_start(pipe)
+            await_start(pipe)
         if sys.platform != "win32":
-            signal.signal(signal.SIGHUP, pass_on)
+            signal.signal(signal.SIGHUP, lambda *_: reload(workers))
         ready()
         while True:
             readable = wait(list(workers))
@@ -108,7 +116,11 @@ def _supervise(
                     process.join()
                     pipe.close()
                     log.warning("a worker ended with status %s; starting another", process.exitcode)
-                    _await_start(start(number, config))
+                    newcomers.add(await_start(start(number, config)))
+                else:
+                    if sys.platform != "win32":
+                        reload(newcomers - {pipe})
+                    newcomers.clear()
     finally:
         for listener in listeners:  # or it would take connections that no worker accepts
             listener.close()
@@ -135,7 +147,7 @@ def _supervised(config: Config, listener: socket.socket, pipe: Connection, peer:
         os.kill(os.getpid(), signal.SIGTERM)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":  # it is about to read the files anyway
+    if sys.platform != "win32":  # the supervisor tells it of a reload once it is ready
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
     threading.Thread(target=stop_with_supervisor, daemon=True).start()
     start_log()

@@ -70,6 +70,7 @@ class Site:
                 log.error("the old configuration is kept: %s", error)
                 return str(error)
             self._retiring.add(old := self.edition)
+            edition.access.take_over(old.access)
             self.edition = edition
             self.admission.configure(edition.config)
             self._aside(self._retire(old))

@@ -165,17 +165,34 @@ def test_serve_until_told_to_stop(config, workers):
         assert (process.communicate(timeout=30), process.returncode) == (("", ""), 0)
 
 
+def kill_a_worker(process):
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):
+            ours = f"\nPPid:\t{process.pid}\n" in status.read_text()
+            if ours and b"spawn_main" in status.with_name("cmdline").read_bytes():
+                os.kill(int(status.parent.name), signal.SIGKILL)
+                break
+    assert "starting another" in process.stderr.readline()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
+def test_a_worker_that_is_starting_does_not_miss_a_reload(tmp_path):
+    config = write_people(tmp_path)
+    with running("serve", config, "--port", 0, "--workers", 2) as process:
+        client = client_of(process)
+        config.write_text(config.read_text() + '[users.ann]\ntoken = "a"\n')
+        kill_a_worker(process)
+        process.send_signal(signal.SIGHUP)
+        deadline = time.monotonic() + 20
+        while {client.query(NAMES).status for _ in range(16)} != {401}:
+            assert time.monotonic() < deadline
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
 def test_workers_are_replaced_and_end_with_their_supervisor(config):
     with running("serve", config, "--port", 0, "--workers", 2) as process:
         client = client_of(process)
-        for status in Path("/proc").glob("[0-9]*/status"):
-            with suppress(OSError):
-                ours = f"\nPPid:\t{process.pid}\n" in status.read_text()
-                if ours and b"spawn_main" in status.with_name("cmdline").read_bytes():
-                    os.kill(int(status.parent.name), signal.SIGKILL)
-                    break
-        assert "starting another" in process.stderr.readline()
+        kill_a_worker(process)
         assert {client.query(NAMES).status for _ in range(8)} == {200}
         process.kill()
         assert process.communicate(timeout=30) == ("", "")  # the pipes close when the last worker has ended

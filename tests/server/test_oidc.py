@@ -54,7 +54,7 @@ def issuer(tmp_path_factory):
 def client(serve, issuer):
     return serve(f"""[server]\naudit = "audit.jsonl"
         [oidc]\nissuer = "{issuer.url}"\naudience = "mediator"
-        [users.staff]\nclaims = {{ groups = "staff" }}
+        [users.staff]\nclaims = {{ groups = "staff" }}\noperator = true
         [users.students]\nclaims = {{ "realm.roles" = "student" }}\nhidden_properties = "{EX}name"
     """)
 
@@ -92,3 +92,10 @@ def test_a_new_key_is_fetched_and_a_withdrawn_one_forgotten(client, issuer, monk
 def test_a_provider_that_gives_no_keys_lets_nobody_in(client, issuer):
     (issuer._folder / "keys").unlink()
     assert client.query(NAMES, issuer.header()).status == 503
+
+
+def test_the_last_keys_outlast_a_reload(client, issuer):
+    assert client.query(NAMES, issuer.header()).status == 200
+    (issuer._folder / "keys").unlink()
+    assert client.send("POST", "/reload", headers=issuer.header()).status == 204
+    assert client.query(NAMES, issuer.header()).status == 200
