@@ -117,8 +117,8 @@ class Engine(Workspace):
                 while True:
                     try:
                         batch = await alarm.next(batches)
-                    except CatalogueChangedError:
-                        self.found_outdated(preparer)
+                    except CatalogueChangedError as error:
+                        self.found_outdated(preparer, error.source)
                         if not retries:
                             raise
                         retries -= 1

@@ -7,6 +7,7 @@ from mediator.config import Grant
 from mediator.errors import AccessError
 from mediator.execute.engine import Engine
 from mediator.execute.explain import outline_of
+from mediator.execute.journal import begin
 from mediator.execute.loading import ONTOLOGY
 from mediator.execute.prepare import Preparer
 from mediator.execute.steps import Step
@@ -37,9 +38,9 @@ class View(Engine):
                     self.preparer, self._basis = self.preparer_for(graph, basis.sources), basis
         return self.preparer
 
-    def found_outdated(self, preparer: Preparer) -> None:
+    def found_outdated(self, preparer: Preparer, source: str) -> None:
         if self._basis and preparer is self.preparer:
-            self._whole.found_outdated(self._basis)
+            self._whole.found_outdated(self._basis, source)
 
     def local(self) -> "Database":
         return self._whole.local()
@@ -59,6 +60,7 @@ class View(Engine):
             return await super().steps(text, analyze=analyze, **options)
         if analyze:
             raise AccessError("analyze is only for users who may see the whole of their sources")
+        begin(text)
         prepared, _ = await (await self.current()).text(text, dataset, base, self._deadline(timeout))
         return outline_of(prepared.program, self.grant.has_source)
 

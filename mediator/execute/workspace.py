@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from mediator.config import Config, Grant
 from mediator.errors import MediatorError, SourceError
-from mediator.execute.loading import Loaded, load
+from mediator.execute.loading import Loaded, Loader
 from mediator.execute.prepare import Preparer
 from mediator.execute.program import Runtime
 from mediator.execute.services import ListedServices
@@ -24,13 +24,14 @@ if TYPE_CHECKING:
 _RECURSION_LIMIT = 20_000
 """Enough for a query at `sparql.limits.MAX_DEPTH`."""
 _PING_SECONDS = 2
-_RETRY_SECONDS = 0.5
+_RETRY_SECONDS, _MISFIT_SECONDS = 0.5, 5
 
 
 class Workspace:
     """It belongs to the event loop that opens it."""
 
     preparer: Preparer
+    _loader: Loader
     grant = Grant()
 
     def __init__(self, config: Config) -> None:
@@ -39,7 +40,7 @@ class Workspace:
         self._database: Database | None = None
         self._changeable: list[Source[Any]] = []
         self._reloading = asyncio.Lock()
-        self._outdated = False
+        self._outdated: set[str] = set()
         self.absent: dict[str, AbsentSource] = {}
         self._watch: asyncio.Task[None] | None = None
         self._forwarder: Forwarder | None = None
@@ -49,7 +50,8 @@ class Workspace:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self.sources.update({name: create_source(source) for name, source in self.config.sources.items()})
         self._changeable = [x for x in self.sources.values() if type(x).outdated is not Source.outdated]
-        self._take(loaded := await load(self.config, self.sources, patient=patient))
+        self._loader = await asyncio.to_thread(Loader, self.config, self.sources)
+        self._take(loaded := await self._loader.load(patient=patient))
         if [x.kind for x in self.config.sources.values()] == ["sparql"] and not self.config.ontology:
             from mediator.execute.forward import Forwarder
 
@@ -57,45 +59,40 @@ class Workspace:
         return loaded
 
     def _take(self, loaded: Loaded) -> None:
-        self.absent, self._outdated = loaded.absent, False
+        self.absent = loaded.absent
         self.preparer = self.preparer_for(loaded.graph, ChainMap({**loaded.absent}, self.sources))
         if self.absent and not self._watch:
             self._watch = asyncio.create_task(self._await_absent())
 
     async def _await_absent(self) -> None:
-        """Reads the catalogues again when a server that could not be reached answers."""
+        """Takes back each source that could not be read, once it answers and fits its mappings."""
         while self.absent:
             await asyncio.sleep(_RETRY_SECONDS)
-            causes = await asyncio.gather(*map(self.unreachable, self.absent))
-            if all(causes):
-                continue
-            try:
-                async with self._reloading:
-                    await self._reload()
-            except MediatorError as error:  # its mappings don't fit, and the other sources go on
-                for source in self.absent.values():
-                    source.cause = SourceError(source.config.name, str(error))
-                await asyncio.sleep(_RETRY_SECONDS * 10)
+            names = list(self.absent)
+            causes = await asyncio.gather(*map(self.unreachable, names))
+            if answering := [name for name, cause in zip(names, causes, strict=True) if not cause]:
+                if any(await asyncio.gather(*map(self._loader.read_again, answering))):
+                    self._take(self._loader.loaded())
+                else:
+                    await asyncio.sleep(_MISFIT_SECONDS)
         self._watch = None
 
-    async def _reload(self) -> None:
-        if (loaded := await load(self.config, self.sources, patient=True)).errors:
-            raise loaded.errors[0]
-        self._take(loaded)
-
     async def current(self) -> Preparer:
-        """Reads the catalogues again where the data decides them and has changed."""
+        """Reads a catalogue again where the data decides it and has changed. No other source is asked."""
         for source in self._changeable:
             if source.config.name not in self.absent and await source.outdated():
-                self._outdated = True
+                self._outdated.add(source.config.name)
         if self._outdated:
             async with self._reloading:
-                if self._outdated:
-                    await self._reload()
+                if names := set(self._outdated):
+                    await asyncio.gather(*map(self._loader.read_again, names))
+                    self._take(self._loader.loaded())
+                    self._outdated -= names
         return self.preparer
 
-    def found_outdated(self, preparer: Preparer) -> None:
-        self._outdated |= preparer is self.preparer
+    def found_outdated(self, preparer: Preparer, source: str) -> None:
+        if preparer is self.preparer:
+            self._outdated.add(source)
 
     def preparer_for(self, graph: VirtualGraph, sources: Mapping[str, Source[Any]] | None = None) -> Preparer:
         """For queries over another graph of the same sources."""

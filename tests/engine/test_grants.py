@@ -1,11 +1,12 @@
 """Limits on what a user sees, where the data itself names classes, properties and graphs."""
 
-from contextlib import asynccontextmanager
+import sqlite3
+from contextlib import asynccontextmanager, closing
 
 import pytest
 
 from mediator.config import Grant
-from mediator.errors import AccessError, ConfigError
+from mediator.errors import AccessError, ConfigError, SourceError
 from mediator.execute.outline import outline
 from mediator.execute.view import View
 from tests.differential.worlds import EX
@@ -80,6 +81,44 @@ async def test_a_source_limit_keeps_the_plan_and_others_do_not(given):
             assert (await user.explain(ALL)).startswith("Sources asked: duckdb\n")
             with pytest.raises(AccessError):
                 await user.explain(ALL, analyze=True)
+
+
+@pytest.mark.parametrize("grant", [{"classes": "Doctor"}, {"hidden_classes": "Patient"}])
+async def test_nothing_is_shown_while_the_source_of_the_classes_is_out(given, grant):
+    other = Given("duckdb", "id:int v:int", [(1, 5), (2, 6)], "p/{id}", {"v": "v"}, "id", name="other")
+    async with given(people("sqlite"), other) as ask, limited(ask, **grant) as user:
+        query = "SELECT ?v { ?s :v ?v }"
+        assert await user(query) == ["5"]
+        with closing(sqlite3.connect(ask.engine.config.sources["sqlite"].path)) as database:
+            database.execute("DROP TABLE t")
+        assert await ask(query) == ["5", "6"]
+        with pytest.raises(SourceError):
+            await user(query)
+
+
+@pytest.mark.parametrize("grant", [{"classes": "Doctor"}, {"hidden_classes": "Patient"}])
+async def test_repeated_rows_of_a_keyless_table_repeat_no_answer(given, store, grant):
+    rows = [
+        (1, "Doctor", "Ann"),
+        (1, "Doctor", "Ann"),
+        (1, None, "Nan"),
+        (2, "Patient", "Bo"),
+        (2, None, "B"),
+    ]
+    table = Given(store, "id:int role:text name:text", rows, "p/{id}", {TYPE: "{role}", "name": "name"})
+    async with given(table) as ask, limited(ask, **grant) as user:
+        assert await user("SELECT ?name { ?s :name ?name }") == ["Ann", "Nan"]
+
+
+async def test_a_graph_from_a_column_is_limited(given, store):
+    subject = f'rr:template "{EX}p/{{id}}"; rr:graphMap [ rr:template "{EX}{{ward}}" ]'
+    table = Given(
+        store, "id:int ward:text v:int", [(1, "east", 5), (2, "west", 6)], subject, {"v": "v"}, "id"
+    )
+    async with given(table) as ask, limited(ask, graphs="east") as user:
+        assert await user("SELECT ?g ?v { GRAPH ?g { ?s ?p ?v } }") == ["east 5"]
+        assert await user("SELECT ?v FROM :east FROM :west { ?s :v ?v }") == ["5"]
+        assert not await user("ASK { GRAPH :west { } }")
 
 
 async def test_a_misspelt_name_is_refused(given):

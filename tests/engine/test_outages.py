@@ -1,7 +1,8 @@
 """A source that is down at the start, and the limit on the rows that a query reads."""
 
 import asyncio
-from contextlib import ExitStack
+import sqlite3
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -35,6 +36,17 @@ async def test_a_source_that_is_down_at_the_start_fails_only_its_queries(tmp_pat
             await asyncio.to_thread(servers[kind].start)
             await until_up(engine)
             assert await ask("SELECT ?v ?w { ?s :v ?v ; :w ?w }") == ["5 6"]
+
+
+async def test_a_change_in_one_source_waits_for_no_other(given):
+    here = Given("sqlite", "id:int v:int", [(1, 5)], "p/{id}", {"v": "v"}, "id", name="here")
+    busy = Given("postgresql", "id:int w:int", [(1, 6)], "p/{id}", {"w": "w"}, "id", name="busy")
+    async with given(busy, here, connections=1) as ask:
+        assert await ask("SELECT ?v { ?s :v ?v }") == ["5"]
+        with closing(sqlite3.connect(ask.engine.config.sources["sqlite"].path)) as database:
+            database.executescript("ALTER TABLE here ADD note; UPDATE here SET v = 'five'")
+        async with ask.engine.sources["postgresql"]._connection(), asyncio.timeout(20):
+            assert await ask("SELECT ?v { ?s :v ?v }") == ["five"]
 
 
 @pytest.mark.parametrize("listed", [False, True])

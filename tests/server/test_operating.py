@@ -1,10 +1,12 @@
 """Turns, the audit log, metrics, cancelling, reloading and TLS."""
 
 import json
+import sqlite3
 import ssl
 import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from http.client import IncompleteRead
 
 import pytest
@@ -12,6 +14,7 @@ import trustme
 from prometheus_client.parser import text_string_to_metric_families
 
 from mediator.errors import ConfigError
+from mediator.execute import workspace
 from tests.support.people import ENDLESS, EX, MAPPING, NAMES, SLOW, target
 from tools.services.system import free_port
 
@@ -146,6 +149,39 @@ def test_a_bad_file_keeps_the_old_ones(serve, tmp_path, file, text, cause):
     assert cause in reply.text
     assert "Ada" in client.query(NAMES, BO).text
     assert metric(client, "reloads_total", outcome="refused") == 1
+
+
+def alter(path, script):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
+
+
+@pytest.mark.parametrize("text", ["not Turtle", MAPPING.replace(":name", ":called")], ids=["bad", "good"])
+def test_a_changed_catalogue_is_read_under_the_mappings_in_force(serve, tmp_path, text):
+    client = serve()
+    assert "Ada" in client.query(NAMES).text
+    (tmp_path / "people.ttl").write_text(text)
+    alter(tmp_path / "people.db", "ALTER TABLE person ADD note; UPDATE person SET age = 'old' WHERE id = 1")
+    assert "old" in client.query(NAMES).text
+
+
+def test_a_source_that_no_longer_fits_its_mappings_fails_only_its_queries(serve, tmp_path, monkeypatch):
+    monkeypatch.setattr(workspace, "_MISFIT_SECONDS", 0)
+    (tmp_path / "open.ttl").write_text(f"<{EX}a> <{EX}b> 1 .")
+    client = serve(f'[sources.open]\nurl = "open.ttl"\n{USERS}sources = ["open"]\n')
+    assert "Ada" in client.query(NAMES, ANN).text
+    alter(tmp_path / "people.db", "ALTER TABLE person RENAME age TO ages")
+    assert "ages" in client.query(NAMES, ANN).text
+    assert json.loads(client.query("ASK { ?s ?p ?o }", BO).text)["boolean"]
+    alter(tmp_path / "people.db", "ALTER TABLE person RENAME ages TO age")
+    until(lambda: "Ada" in client.query(NAMES, ANN).text)
+
+
+def test_the_audit_log_has_what_a_limited_user_had_explained(serve, tmp_path):
+    client = serve(f'[server]\naudit = "audit.jsonl"\n{USERS}hidden_properties = "{EX}age"\n')
+    assert client.send("GET", target(NAMES, "/explain"), headers=BO).status == 200
+    lines = map(json.loads, (tmp_path / "audit.jsonl").read_text().splitlines())
+    assert [(x["event"], x["user"]) for x in lines] == [("query", "bo"), ("end", "bo")]
 
 
 def test_tls_and_a_renewed_certificate(serve, tmp_path):
