@@ -100,7 +100,8 @@ class Leftovers:
     def _vague(self) -> list[int]:
         """`High cholesterol`, unless the schema or the owner says what is high."""
         tokens = self.linked.tokens
-        spelt = covered([x for x in (*self.linked.links, *self.linked.values) if x.match != "synonym"], 0.3)
+        found: list[Link | Value] = [*self.linked.links, *self.linked.values]
+        spelt = covered([x for x in found if x.match != "synonym"], 0.3)
         return [
             place
             for place, (token, following) in enumerate(pairwise(tokens))
