@@ -14,12 +14,14 @@ import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 
+from mediator import MediatorError
 from nl_frontend.candidates import runtime
 from nl_frontend.candidates.features import features
 from nl_frontend.classify import training as classifier
 from nl_frontend.decline import training as decline
 from nl_frontend.rank import WEIGHTS
 from nl_frontend.rank.lstm import training as baselines
+from nl_frontend.rank.lstm import trees
 from nl_frontend.training.batches import batches
 from nl_frontend.training.corpus import Corpus
 from nl_frontend.training.examples import Example
@@ -44,7 +46,11 @@ def main() -> None:
     spider = arguments.questions / "spider"
     if not (spider / "train.jsonl.gz").exists():
         parser.error(f"{arguments.questions} has no spider/train.jsonl.gz")
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    try:
+        trees.parser()  # needed last, so missed now rather than in two hours
+    except MediatorError as error:
+        parser.error(str(error))
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S", level=logging.ERROR)
     log.setLevel(logging.INFO)
 
     classifier.train(arguments.questions)

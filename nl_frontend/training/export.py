@@ -1,5 +1,6 @@
 """Writes the network as ONNX with 8-bit weights."""
 
+import os
 import tempfile
 import warnings
 from pathlib import Path
@@ -62,6 +63,7 @@ def _write(
     outputs: tuple[str, ...],
     path: Path,
 ) -> None:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
     from onnxruntime.quantization import quantize_dynamic
 
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
