@@ -14,13 +14,12 @@ from nl_frontend.rank.evidence import evidence
 from nl_frontend.rank.weights import Weights, chance, signs
 from nl_frontend.schema import Schema
 
-NAMES = ("default", *lstm.NAMES)
 WEIGHTS = "ranker.json"
 
 
 class Ranker:
     def __init__(self, schema: Schema, name: str = "default", folder: Path = FOLDER) -> None:
-        """`name` is one of `NAMES`."""
+        """`name` is the setting `ask.ranker`."""
         self._generator = Generator(schema, folder)
         self._weights = Weights.load(folder / WEIGHTS)
         self._baseline = None if name == "default" else lstm.load(name)
