@@ -35,6 +35,6 @@ class Operator:
         return web.Response(status=204)
 
     async def _reload(self, request: web.BaseRequest) -> web.Response:
-        if causes := set(filter(None, (await self._peers.ask_all("reload")).values())):
+        if causes := set(filter(None, (await self._peers.ask_all("reload", seconds=None)).values())):
             raise RequestError(409, "\n".join(["the old configuration is kept:", *sorted(causes)]))
         return web.Response(status=204)

@@ -40,8 +40,8 @@ class Peers:
             writer.write(orjson.dumps(await self._obey(*orjson.loads(await reader.read()))))
             await writer.drain()
 
-    async def ask_all(self, order: str, argument: str = "") -> dict[str, Any]:
-        """Each worker's reply, by its number. One that is just being replaced is left out."""
+    async def ask_all(self, order: str, argument: str = "", seconds: float | None = 5) -> dict[str, Any]:
+        """Each worker's reply, by its number. One that is being replaced, or is stuck, is left out."""
         if self._socket is None:
             return {"0": await self._obey(order, argument)}
         replies = {}
@@ -52,7 +52,7 @@ class Peers:
                 with closing(writer):
                     writer.write(orjson.dumps([order, argument]))
                     writer.write_eof()
-                    replies[socket.name] = orjson.loads(await reader.read())
+                    replies[socket.name] = orjson.loads(await asyncio.wait_for(reader.read(), seconds))
 
         await asyncio.gather(*map(ask, self._socket.parent.iterdir()))
         return dict(sorted(replies.items()))
