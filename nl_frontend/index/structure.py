@@ -63,7 +63,7 @@ class Structure:
                 own[each.subject][self._attribute(each, column)] = column
         found: dict[Attribute, Column] = {}
         for iri, cls in self.classes.items():
-            names = _naming(cls, list(own[iri]))
+            names = _naming(cls, own[iri])
             found |= {replace(x, naming=x in names): column for x, column in own[iri].items()}
             found |= dict.fromkeys(self._implicit(cls, list(own[iri])), Column())
         return found
@@ -109,15 +109,22 @@ def _without_key(label: str) -> str:
     return start if start and last in word_lists()["identifier"] else label
 
 
-def _naming(cls: Class, attributes: list[Attribute]) -> list[Attribute]:
+def _naming(cls: Class, attributes: Mapping[Attribute, Column]) -> list[Attribute]:
     """One attribute, or several that are the parts of a name."""
     words = word_lists()
     texts = {x: x.labels[0].split() for x in attributes if x.kind == "text" and x.datatype != IRI}
     own = {stem(word) for label in cls.labels for word in label.split()}
     rests = {x: [word for word in label if stem(word) not in own] for x, label in texts.items()}
-    for ending in words["naming"]:
-        if whole := [x for x, rest in rests.items() if rest == [ending]]:
-            return whole[:1]
+    whole = [x for ending in words["naming"] for x, rest in rests.items() if rest == [ending]]
     endings = {x: rest[:-1] for x, rest in rests.items() if rest and rest[-1] in words["naming"]}
     parts = [x for x, before in endings.items() if before and before[-1] in words["naming_parts"]]
-    return parts or [*(x for x, rest in rests.items() if not rest), *endings][:1]
+    # Beside a first and a last name, a title is a job's or a courtesy.
+    if parts and not (whole and rests[whole[0]] == words["naming"][:1]):
+        return parts
+    # A `carrier name` that many members share is the carrier's, not theirs.
+    own_names = (x for x in endings if not _is_shared(attributes[x], cls))
+    return [*whole, *(x for x, rest in rests.items() if not rest), *own_names][:1]
+
+
+def _is_shared(column: Column, cls: Class) -> bool:
+    return column.complete and len(column.terms) * 2 < cls.size

@@ -118,3 +118,16 @@ def test_past_the_cap_only_indexed_columns_are_searched(config, monkeypatch):
         assert attribute(index, "model name") not in index.stored
         linked = asyncio.run(with_lookups(Linker(index).link("which car has ab 123?"), index, mediator))
     assert [(x.text, x.start, x.end) for x in linked.values if x.attribute == plate] == [("AB 123", 3, 5)]
+
+
+def test_members_go_by_their_own_names(tmp_path):
+    script = """CREATE TABLE nurse (id INTEGER PRIMARY KEY, title TEXT, first TEXT, last TEXT);
+    INSERT INTO nurse VALUES (1, 'Sister', 'Amina', 'Juma');
+    CREATE TABLE parcel (id INTEGER PRIMARY KEY, carrier TEXT);
+    INSERT INTO parcel VALUES (1, 'Post'), (2, 'Post'), (3, 'Post');"""
+    maps = [
+        triples_map("nurse", "n/{id}", "Nurse", title="title", firstName="first", lastName="last"),
+        triples_map("parcel", "p/{id}", "Parcel", carrierName="carrier"),
+    ]
+    attributes = index_of(write_graph(tmp_path, script, maps)).schema.attributes
+    assert sorted(x.labels[0] for x in attributes if x.naming) == ["first name", "last name"]
