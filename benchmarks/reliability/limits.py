@@ -9,8 +9,8 @@ from typing import TypeVar
 
 import psutil
 
-from benchmarks.reliability import stage as s
 from benchmarks.queries import Native
+from benchmarks.reliability import stage as s
 from benchmarks.systems.floor import connected
 from mediator.config import ServerConfig
 from mediator.sparql import limits
@@ -83,7 +83,7 @@ async def run(folder: Path) -> bool:
             outcome, seconds, peak = await _watched(stage, stage.outcome(s.check(_JOIN, [_JOINED_ROWS]), 0))
             print(
                 f"A join of {10 * _MEMORY_MB} MB a side in {_MEMORY_MB} MB:",
-f"{outcome}, {seconds:.1f} s, {peak:.0f} MB"
+                f"{outcome}, {seconds:.1f} s, {peak:.0f} MB",
             )
             passed = outcome == s.RIGHT
             for name, query in _excesses().items():
