@@ -20,7 +20,8 @@ T = TypeVar("T")
 
 _MEMORY_MB, _TEXT_BYTES = 100, 200
 _JOINED_ROWS = 10 * _MEMORY_MB * 1_000_000 // _TEXT_BYTES
-_CAP_BYTES = 2_000_000_000
+_CAP_BYTES = 4_000_000_000
+"""Of address space for data, a third of which the allocators reserve at the start."""
 _MAPPING = """@prefix rr: <http://www.w3.org/ns/r2rml#> .
 [] rr:logicalTable [ rr:tableName "texts" ] ;
     rr:subjectMap [ rr:template "urn:{name}:{{n}}" ] ;
