@@ -1,7 +1,7 @@
 """An engine for one user's part of the graph. It shares the sources, and has plans of its own."""
 
 import asyncio
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mediator.config import Grant
 from mediator.errors import AccessError
@@ -55,9 +55,8 @@ class View(Engine):
         base: str | None = None,
     ) -> list[Step]:
         """Native queries name hidden columns, and their counts include rows that a later step hides."""
-        options: dict[str, Any] = {"timeout": timeout, "dataset": dataset, "base": base}
         if self.grant.has_whole_sources:
-            return await super().steps(text, analyze=analyze, **options)
+            return await super().steps(text, analyze=analyze, timeout=timeout, dataset=dataset, base=base)
         if analyze:
             raise AccessError("analyze is only for users who may see the whole of their sources")
         begin(text)

@@ -6,7 +6,8 @@ from collections import ChainMap
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from mediator.config import Config, Grant
+from mediator.config import Config
+from mediator.config.model import EVERYTHING
 from mediator.errors import MediatorError, SourceError
 from mediator.execute.loading import Loaded, Loader
 from mediator.execute.prepare import Preparer
@@ -32,7 +33,7 @@ class Workspace:
 
     preparer: Preparer
     _loader: Loader
-    grant = Grant()
+    grant = EVERYTHING
 
     def __init__(self, config: Config) -> None:
         self.config = config

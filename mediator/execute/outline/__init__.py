@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mediator.config import Grant
+from mediator.config.model import EVERYTHING
 from mediator.errors import LimitError, SourceError
 from mediator.execute.check.sampling import Sampler
 from mediator.execute.engine import Engine
@@ -56,7 +56,7 @@ async def outline(engine: Engine, patience: float | None = None) -> Outline:
                 raise
             unread.append(source)
     found = await asyncio.to_thread(_assemble, graph.ontology, facts)
-    found = replace(found, partial=engine.grant != Grant(), unread=tuple(unread))
+    found = replace(found, partial=engine.grant != EVERYTHING, unread=tuple(unread))
     if engine.grant.has_whole_sources:
         return found
     shown = {*found.classes, *(each.iri for each in found.properties)}
