@@ -17,6 +17,7 @@ Function: TypeAlias = Literal["count", "sum", "avg", "min", "max"]
 Sign: TypeAlias = Literal["+", "-", "*", "/"]
 Operator: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "lacks", "starts", "ends"]
 """The last four look inside text, whatever its case; `lacks` is the opposite of `contains`."""
+Unit: TypeAlias = Literal["year", "quarter", "month", "day"]
 SetOperator: TypeAlias = Literal["union", "intersect", "except"]
 QuestionType: TypeAlias = Literal["list", "count", "boolean"]
 
@@ -45,11 +46,19 @@ class Field:
 
 @dataclass(frozen=True, slots=True)
 class Arithmetic:
-    """Division is not rounded. The difference of two dates is in days."""
+    """Both sides are aggregated, or neither. Division is not rounded. Two dates differ by days."""
 
     sign: Sign
-    left: "Field | Arithmetic"
-    right: Field
+    left: "Field | Arithmetic | Aggregate"
+    right: "Field | Arithmetic | Aggregate"
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    """The stretch of the calendar that holds a date: 2024, 2024-Q1, 2024-03, 2024-03-09. Never compared."""
+
+    unit: Unit
+    of: Field
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +70,16 @@ class Aggregate:
     distinct: bool = False
 
 
-Expression: TypeAlias = Node | Field | Arithmetic | Aggregate
+@dataclass(frozen=True, slots=True)
+class Share:
+    """An aggregate: the percentage of the members, or of a field's sum, for which the conditions hold."""
+
+    of: Node | Field
+    where: tuple["Condition", ...]
+    """About that one node. What concerns other nodes is within an `Among`."""
+
+
+Expression: TypeAlias = Node | Field | Arithmetic | Period | Aggregate | Share
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +142,7 @@ class Select:
     edges: tuple[Edge, ...] = ()
     where: tuple[Condition, ...] = ()
     """All must hold. None has an aggregate on its left."""
-    groups: tuple[Node | Field, ...] = ()
+    groups: tuple[Node | Field | Period, ...] = ()
     """Where anything is aggregated, these include whatever is output or sorted by without an aggregate."""
     having: tuple[Condition, ...] = ()
     """Conditions on aggregates. With no groups, on the aggregates of all rows."""
@@ -132,6 +150,8 @@ class Select:
     distinct: bool = False
     limit: int | None = None
     """With a limit, rows that lack the first sort key are left out: the unknown is not the lowest."""
+    within: Node | Field | None = None
+    """Keeps, for each value of this, the rows that tie for first by `order`. No limit, and no aggregate."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,6 +191,16 @@ class Candidate:
     """The chance that it is what was meant."""
     answerable: float = 1.0
     """The chance that the schema holds what is asked at all. The same for all of a question's candidates."""
+    accounted: tuple[float, ...] = ()
+    """For each token, the chance that it stands for a part of this form, or needs none."""
+    foreign: tuple[float, ...] = ()
+    """For each token, the chance that it asks for what the schema lacks. The same for all candidates."""
+
+
+def is_aggregated(expression: object) -> bool:
+    if isinstance(expression, Arithmetic):
+        return is_aggregated(expression.left)
+    return isinstance(expression, Aggregate | Share)
 
 
 def question_type(form: Form) -> QuestionType:
