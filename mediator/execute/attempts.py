@@ -52,7 +52,7 @@ class EndpointProgram(Program):
                 self._fragments.setdefault((source, service_of(node.plan)), []).append(node)
         if self._fragments:
             program.hopeful = None  # it would have fragments of its own, which no scope knows
-        self.hopeful, self.premises = program.hopeful, program.premises
+        self.hopeful, self.premises, self.check = program.hopeful, program.premises, program.check
         self._silent = {
             x: call for (_, call), own in self._fragments.items() if call and call.silent for x in own
         }
@@ -66,7 +66,7 @@ class EndpointProgram(Program):
         scopes: dict[Fragment, Scope] = {}
         for (source, _), own in self._fragments.items():
             whole = len(own) == 1 and own[0] in self._roots
-            scopes |= dict.fromkeys(own, Scope(source, own, whole, run.arguments))
+            scopes |= dict.fromkeys(own, Scope(source, own, whole, run))
 
         def relay(leaf: Leaf, keys: Keys, batches: Batches) -> Batches:
             if scope := scopes.get(leaf.fragment):

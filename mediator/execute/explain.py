@@ -17,6 +17,9 @@ Calls: TypeAlias = dict[Node, list[Call]]
 
 def steps_of(program: Program, calls: Calls | None) -> list[Step]:
     steps: list[Step] = []
+    if program.check:
+        title = "First, a check that these keys are still numbers, which rules out some templates:"
+        steps.append(Step("group", title, steps_of(program.check, calls)))
     if program.shortcut:
         title = "First, on a sample, which will do if it fills the limit:"
         steps += Step("group", title, steps_of(program.shortcut, calls)), Step("note", "Otherwise:")

@@ -90,8 +90,18 @@ class Program:
         self.shortcut = plan.shortcut and Program(plan.shortcut, variables, runtime)
         self.hopeful = plan.hopeful and Program(plan.hopeful, variables, runtime)
         self.premises = [[Program(check, (), runtime) for check in checks] for checks in plan.premises]
+        self.check = plan.check and Program(plan.check, (), runtime)
 
     def solutions(self, run: Run) -> AsyncGenerator[TermBatch, None]:
+        return self._checked(self.check, run) if self.check else self._trusted(run)
+
+    async def _checked(self, check: "Program", run: Run) -> AsyncGenerator[TermBatch, None]:
+        await _one_is_empty([check], run)
+        async with aclosing(self._trusted(run)) as batches:
+            async for batch in batches:
+                yield batch
+
+    def _trusted(self, run: Run) -> AsyncGenerator[TermBatch, None]:
         return self._quickly(self.shortcut, run) if self.shortcut else self._fully(run)
 
     def _fully(self, run: Run) -> AsyncGenerator[TermBatch, None]:

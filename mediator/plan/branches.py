@@ -9,6 +9,7 @@ from typing import TypeAlias
 from mediator.plan import scalars as s
 from mediator.plan.layout import Layout, cluster, form_of, same_binding
 from mediator.plan.nodes import UNIT, Arm, Group, Node, Scan, Slice, Union, conjoin, flatten, is_empty, select
+from mediator.plan.numeric_keys import numeric_key
 from mediator.plan.parameters import Const, Param
 from mediator.plan.recipes import UNBOUND, Binding
 from mediator.plan.scalars import FALSE, TRUE, Column, Scalar
@@ -17,6 +18,7 @@ from mediator.terms.types import INT, TEXT
 
 Bindings: TypeAlias = Mapping[Variable, Binding]
 ONE = Const(1, INT)
+_MOST_COMPARED = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,4 +172,16 @@ def partition(branches: Sequence[Branch]) -> list[list[Branch]]:
                 parts.setdefault(places, []).append(branch)
             if len(parts) > 1 and all(len(places) <= 1 for places in parts):
                 return [group for part in parts.values() for group in partition(part)]
-    return [list(branches)] if branches else []
+    return _told_apart(branches) if branches else []
+
+
+def _told_apart(branches: Sequence[Branch]) -> list[list[Branch]]:
+    """Templates that could meet may still not, over numeric keys."""
+    parts = (x for branch in branches for b in branch.bindings.values() for r in b.recipes for x in r.parts)
+    if not 1 < len(branches) <= _MOST_COMPARED or not any(map(numeric_key, parts)):
+        return [list(branches)]
+    groups: list[list[Branch]] = []
+    for branch in branches:
+        met = [g for g in groups if any(compatible(x.bindings, branch.bindings)[0] != FALSE for x in g)]
+        groups = [*(g for g in groups if g not in met), [*(x for g in met for x in g), branch]]
+    return groups

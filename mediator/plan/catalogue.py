@@ -28,6 +28,10 @@ class Field:
     """The share of rows that a query's constant keeps, where that is more than one in `distinct`."""
     valid: Field | None = None
     """A boolean field, true where this one has a value that RDF can hold (not a date of 'infinity', say)."""
+    bits: int = 63
+    """An integer's magnitude is at most 2 to this power."""
+    numbers_in: Table | None = None
+    """Its table, if it is a key that holds only numbers, and each statement that reads it checks that."""
 
 
 ROW = "\x01"

@@ -8,6 +8,7 @@ from mediator.errors import LimitError
 from mediator.plan import conversions, skeletons
 from mediator.plan import scalars as s
 from mediator.plan.catalogue import Field
+from mediator.plan.numeric_keys import rules_out
 from mediator.plan.parameters import Const, Fixed, Param, attempt, derive, observe
 from mediator.plan.scalars import FALSE, Op, Scalar
 from mediator.terms.lexical import format_value, parse_canonical
@@ -128,6 +129,8 @@ def equal(a: Scalar, b: Scalar) -> Scalar:
 def _equal_parts(a: Scalar, b: Scalar) -> Scalar:
     if s.is_fixed(a) or s.is_fixed(b):
         return equal(a, b)
+    if rules_out(a, b) or rules_out(b, a):
+        return FALSE
     left, right = s.args_of(a, "unwrap"), s.args_of(b, "unwrap")
     if left and left[1:] == right[1:]:
         return s.and_(s.same(left[0], right[0]), s.bound(a))
@@ -135,6 +138,8 @@ def _equal_parts(a: Scalar, b: Scalar) -> Scalar:
 
 
 def _equal_to(whole: Scalar, value: Fixed) -> Scalar:
+    if rules_out(whole, value):
+        return FALSE
     if s.args_of(whole, "resolve"):
         return one_of(whole, derive(array, TEXT, value))
     if (arms := s.args_of(whole, "case")) and all(map(s.is_fixed, arms[1::2])) and not s.is_null(arms[-1]):

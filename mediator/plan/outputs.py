@@ -82,3 +82,5 @@ class Plan:
     """A cheaper plan that gives the same solutions if all of `premises` hold."""
     premises: tuple[tuple["Plan", ...], ...] = ()
     """A premise holds if one of its plans has no row."""
+    check: "Plan | None" = None
+    """Runs first, and reads the numeric keys on which the plan rests, unless its one statement does."""

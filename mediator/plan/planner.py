@@ -1,13 +1,14 @@
 """From a query's algebra to a plan."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from mediator.plan import scalars as s
 from mediator.plan.branches import ONE, Bindings, Branch, collapse
-from mediator.plan.catalogue import Table
+from mediator.plan.catalogue import Field, Table
 from mediator.plan.estimates import Estimator
-from mediator.plan.nodes import Fragment, Group, Node, Scan, Slice, is_empty
+from mediator.plan.nodes import Arm, Fragment, Group, Node, Scan, Slice, Union, is_empty
+from mediator.plan.numeric_keys import trusting
 from mediator.plan.outputs import Output, Plan, Use, compute_in_plan
 from mediator.plan.parameters import Fixed, derive
 from mediator.plan.premises import Premise, assuming
@@ -16,8 +17,10 @@ from mediator.plan.rewrite.prune_columns import Duplicates, prune_columns
 from mediator.plan.rewrite.push_filters import push_filters
 from mediator.plan.rewrite.push_slices import end_of
 from mediator.plan.rewrite.share_scans import share_scans
+from mediator.plan.scalars import Column
 from mediator.plan.split import Capabilities, split
 from mediator.plan.unfold.context import Context
+from mediator.plan.unfold.forecast import forecast
 from mediator.plan.unfold.modifiers import unfold_select, window
 from mediator.sparql.algebra import Select, Variable
 from mediator.terms.types import INT
@@ -31,7 +34,33 @@ def plan_select(
     select: Select, context: Context, capabilities: Capabilities, *, any_row: bool = False
 ) -> Plan:
     """With `any_row`, all that is asked is whether there is a solution."""
+    with trusting() as keys:
+        plan = _with_premises(select, context, capabilities, any_row)
+    if not (unread := [key for key in keys if not _always_reads(plan, key)]):
+        return plan
+    scans = (Scan(key.numbers_in, (Column(key.type, key),)) for key in unread if key.numbers_in)
+    return replace(plan, check=_reading(scans, capabilities))
+
+
+def _always_reads(plan: Plan, key: Field) -> bool:
+    if any(x and not _always_reads(x, key) for x in (plan.hopeful, plan.shortcut)):
+        return False
+    if len(plan.outputs) != 1 or not isinstance(fragment := plan.outputs[0].node, Fragment):
+        return False
+    return any(x.field == key for scan in fragment.plan.walk() if isinstance(scan, Scan) for x in scan.reads)
+
+
+def _reading(scans: Iterable[Scan], capabilities: Capabilities) -> Plan:
+    """A statement for each source, which reads a row of each of its scans."""
+    arms: dict[str, list[Arm]] = {}
+    for scan in scans:
+        arms.setdefault(scan.table.source, []).append(Arm(Slice(scan, limit=ONE), ()))
+    return Plan(tuple(Output(split(Union((), tuple(x)), set(), capabilities), (), ()) for x in arms.values()))
+
+
+def _with_premises(select: Select, context: Context, capabilities: Capabilities, any_row: bool) -> Plan:
     spent = context.work.branches
+    forecast(select, context, {})
 
     def attempt(allowed: Collection[Premise] | None) -> tuple[Plan, Collection[Premise]]:
         context.work.branches = spent

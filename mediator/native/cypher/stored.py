@@ -87,10 +87,6 @@ def spelt(types: Iterable[str]) -> str:
     return " | ".join(name for name in DATATYPES if name in types)
 
 
-def may_start_number(start: str) -> bool:
-    return start[0] in "-0123456789" or "INF".startswith(start) or "NaN".startswith(start)
-
-
 class ElusiveError(Exception):
     """A constant must be looked for by its text."""
 

@@ -61,8 +61,6 @@ class Index:
 
 @dataclass(frozen=True, slots=True)
 class GraphField(Field):
-    index: Index | None = None
-    """On just this property."""
     reading: Reading | None = None
 
 
@@ -76,7 +74,7 @@ def _respelt(found: Field, datatype: str) -> Field:
     """It has a name of its own, since respelling may make a key's values equal."""
     if not isinstance(found, GraphField) or not (reading := READINGS.get(datatype)):
         return found
-    return replace(found, name=f"{found.name} as {reading.name}", index=None, reading=reading)
+    return replace(found, name=f"{found.name} as {reading.name}", numbers_in=None, reading=reading)
 
 
 @dataclass(eq=False)
@@ -199,6 +197,7 @@ class PatternTable(Table):
             name = self.name_of(place)
             return Field(name, TEXT, nullable=False, indexed=True, distinct=distinct, native=name)
         indexes = self.indexes(place)
+        is_numeric = bool(indexes) and len(indexes[0].properties) == 1 and indexes[0].types == NUMBERS
         return GraphField(
             name := self.name_of(place),
             TEXT if as_text else TERM,
@@ -206,7 +205,7 @@ class PatternTable(Table):
             indexed=bool(indexes),
             distinct=min(self.rows, self._distinct(place)),
             native=name,
-            index=next((index for index in indexes if len(index.properties) == 1), None),
+            numbers_in=self if is_numeric and self.is_single(place) else None,
         )
 
     def field_for(self, reference: str, datatype: str) -> Field:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 
 from mediator.native.cypher import stored as t
 from mediator.native.cypher.access import access
-from mediator.native.cypher.narrowing import narrowed
 from mediator.native.cypher.patterns import OWN_VARIABLE
 from mediator.native.cypher.pipeline import Pipeline, subquery
 from mediator.native.cypher.statement import Cause, Manner, Parameter, Statement, Surprise, probes
@@ -75,7 +74,7 @@ class CypherTranslator:
     def supports(self, node: n.Node) -> bool:
         try:
             statement = Statement(_CAREFUL, choosy=True)
-            write(Pipeline(statement), narrowed(node, statement, {}))
+            write(Pipeline(statement), node)
         except UnsupportedError:
             return False
         return True
@@ -132,7 +131,7 @@ def _collected(pipeline: Pipeline, values: Sequence[Value], node: n.Node) -> tup
 def _statement(node: n.Node, columns: tuple[Column, ...], manner: Manner) -> Cypher | None:
     """None if it is hopeful, and could be disappointed after sending rows."""
     statement = Statement(manner)
-    pipeline, node = Pipeline(statement), narrowed(node, statement, {})
+    pipeline = Pipeline(statement)
     if type(node) is n.Union and Estimator(node).rows(node) >= _MANY_ROWS and set(columns) <= node.columns:
         columns = (*columns, *(x for x in node.header if x not in columns))
         places = [node.header.index(column) for column in columns]

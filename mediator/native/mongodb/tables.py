@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from mediator.errors import MappingError
 from mediator.mapping.term_maps import ROW
 from mediator.native.mongodb.paths import Path, iterator_names, reference_path
-from mediator.native.mongodb.values import Reading
+from mediator.native.mongodb.values import NUMBERS, Reading
 from mediator.plan.catalogue import Field, Table
 from mediator.terms import vocabulary as xsd
 from mediator.terms.types import TERM, TEXT
@@ -130,7 +130,14 @@ class MongoTable(Table):
         )
         self.places.setdefault(name, place)
         many = not (flat or (path.steps == ("_id",) and self.collection.has_id))
-        return Field(name, TEXT if as_text else TERM, many=many, indexed=indexed, distinct=sample.distinct)
+        return Field(
+            name,
+            TEXT if as_text else TERM,
+            many=many,
+            indexed=indexed,
+            distinct=sample.distinct,
+            numbers_in=self if indexed and place.only == NUMBERS else None,
+        )
 
     def _identity(self) -> Field:
         if not self.collection.has_id:

@@ -2,9 +2,9 @@
 
 import asyncio
 import math
-from collections.abc import AsyncGenerator, Collection, Coroutine, Iterator
+from collections.abc import AsyncGenerator, Collection, Coroutine, Iterator, Sequence
 from contextlib import aclosing, contextmanager, suppress
-from typing import Any
+from typing import Any, NoReturn
 from weakref import WeakKeyDictionary
 
 import pyarrow as pa
@@ -16,8 +16,8 @@ from pymongo.errors import DocumentTooLarge, ExecutionTimeout, OperationFailure,
 from mediator.config import SourceConfig
 from mediator.errors import CatalogueChangedError, ConfigError, DeadlineError, MappingError, SourceError
 from mediator.mapping.model import LogicalTable
-from mediator.native.mongodb.probes import KEY_CHANGED
-from mediator.native.mongodb.query import MongoQuery
+from mediator.native.mongodb.probes import KEY_CHANGED, Probe
+from mediator.native.mongodb.query import MongoQuery, union_with
 from mediator.native.mongodb.tables import Document, MongoTable
 from mediator.native.mongodb.translator import MongoTranslator
 from mediator.native.query import UnsupportedError
@@ -138,7 +138,7 @@ class MongoDbSource(Source[MongoQuery]):
         """Any failure in the server hands the plan back. If the data were not its cause, it will recur."""
         clock = asyncio.get_running_loop().time
         if (start := clock()) < self._resting.get(query, 0.0):
-            raise UnsupportedError
+            await self._hand_back(query, options)
         size = _batch_size(query)
         most = min(query.most_held, 6 * size)
         try:
@@ -154,14 +154,20 @@ class MongoDbSource(Source[MongoQuery]):
             documents = None
         if documents is None or len(documents) > most:
             self._resting[query] = clock() + (clock() - start) * _PATIENCE
-            raise UnsupportedError
+            await self._hand_back(query, options)
         for first in range(0, len(documents), BATCH_ROWS):
             yield documents[first : first + BATCH_ROWS], query
 
-    async def _probe(self, query: MongoQuery, options: Document) -> None:
-        if query.probes:
-            pipeline = query.probes[0].pipeline + query.probe_stages[1:]
-            await self._database[query.probes[0].collection].aggregate(pipeline, **options)
+    async def _hand_back(self, query: MongoQuery, options: Document) -> NoReturn:
+        """The plan rests on the keys, and a bind join may spare the scan that would check them."""
+        await self._probe([probe for probe in query.probes if probe.is_key], options)
+        raise UnsupportedError
+
+    async def _probe(self, probes: Sequence[Probe], options: Document) -> None:
+        if probes:
+            first, *rest = probes
+            pipeline = first.pipeline + [union_with(probe.collection, probe.pipeline) for probe in rest]
+            await self._database[first.collection].aggregate(pipeline, **options)
 
     async def _streamed(
         self, query: MongoQuery, arguments: Arguments, options: Document, end: float
@@ -182,7 +188,7 @@ class MongoDbSource(Source[MongoQuery]):
         try:
             documents = await cursor.fetch(first)
             if not appended or len(documents) == first:
-                await self._probe(query, options)
+                await self._probe(query.probes, options)
             while documents:
                 if cursor.alive:
                     first = size if end > size else min(size, first * 4)

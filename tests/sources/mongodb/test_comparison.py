@@ -105,3 +105,26 @@ async def test_a_partial_index_is_no_key(tmp_path, url, db):
     db.t.insert_many([{"a": 7, "p": 1, "q": 2}, {"a": 7, "p": 3, "q": 4}])
     async with mapped(tmp_path, url, triples_map(subject="{a}", p="p", q="q")) as ask:
         assert len(await ask("SELECT ?p ?q { ?s :p ?p; :q ?q }")) == 4
+
+
+@pytest.mark.parametrize(
+    ("query", "before", "after"),
+    [
+        ("SELECT ?l { ?s :price ?p; :label ?l }", ["a"], ["a", "b"]),
+        ("SELECT ?p { <xy1> :price ?p }", [], ["6"]),
+        ("SELECT ?l { ?s :tag ?l FILTER NOT EXISTS { ?s :price ?p } }", ["t"], []),
+        ("SELECT (COUNT(*) AS ?n) { ?s :label ?l }", ["2"], ["2"]),
+    ],
+)
+async def test_numeric_keys_rule_out_a_template_until_one_is_text(tmp_path, url, db, query, before, after):
+    db.a.insert_one({"_id": 1, "price": 5, "label": "a"})
+    db.b.insert_one({"_id": 1, "label": "b", "tag": "t"})
+    maps = (
+        triples_map("a", "x{_id}", label="label", price="price"),
+        triples_map("b", "xy{_id}", label="label", tag="tag"),
+    )
+    async with mapped(tmp_path, url, *maps) as ask:
+        assert '"y"' not in (plan := await ask.explain(query)) and "Local engine" not in plan
+        assert await ask(query) == before
+        db.a.insert_one({"_id": "y1", "price": 6, "label": "b"})
+        assert await ask(query) == after

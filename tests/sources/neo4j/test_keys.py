@@ -75,7 +75,14 @@ async def test_a_composite_key_with_a_list_or_a_string_in_its_second_part(graph,
         assert await ask("SELECT ?n { <v/a/1> :n ?n }") == ["1", "3"]
 
 
-async def test_a_template_that_numbers_rule_out_is_read_once_a_key_is_a_string(graph):
+@pytest.mark.parametrize(
+    ("query", "before", "after"),
+    [
+        ("SELECT ?l { ?s :price ?p; :label ?l }", ["a"], ["a", "b"]),
+        ("SELECT ?p { <xy1> :price ?p }", [], ["6"]),
+    ],
+)
+async def test_a_template_that_numbers_rule_out_is_read_once_a_key_is_a_string(graph, query, before, after):
     graph.write("CREATE (:§A {nr: 1, price: 5, label: 'a'}), (:§B {nr: 1, label: 'b'})")
     for label in "AB":
         graph.index(label, "nr", unique=True)
@@ -83,9 +90,8 @@ async def test_a_template_that_numbers_rule_out_is_read_once_a_key_is_a_string(g
         triples_map("§A", "x{nr}", label="label", price="price"),
         triples_map("§B", "xy{nr}", label="label"),
     )
-    query = "SELECT ?l { ?s :price ?p; :label ?l }"
     async with graph.opened(*maps) as ask:
-        assert "label" in (plan := await ask.explain(query)) and "B) WHERE n" not in plan
-        assert await ask(query) == ["a"]
+        assert "A) WHERE" in (plan := await ask.explain(query)) and "B) WHERE n" not in plan
+        assert await ask(query) == before
         graph.write("CREATE (:§A {nr: 'y1', price: 6})")
-        assert await ask(query) == ["a", "b"]
+        assert await ask(query) == after
