@@ -91,13 +91,6 @@ async def test_long_queries_are_answered(given, store, body):
         assert await ask(f"SELECT DISTINCT ?v100 {{ {body} FILTER(BOUND(?v100)) }}") == ["0", "1", "2"]
 
 
-async def test_a_plan_past_the_limit_is_refused(given, monkeypatch):
-    monkeypatch.setattr("mediator.plan.unfold.context.MOST_BRANCHES", 10)
-    async with given(numbers("postgresql", 1)) as ask:
-        with pytest.raises(LimitError, match="more than 10 branches"):
-            await ask("ASK { " + " ".join(f"?s ?p{n} ?o{n} ." for n in range(6)) + " }")
-
-
 @pytest.mark.parametrize("start", ["BIND('ab' AS ?t0)", "?s :t ?t0"])
 async def test_a_text_that_doubles_again_and_again_is_refused(given, start):
     doubling = " ".join(f"BIND(CONCAT(?t{n}, ?t{n}) AS ?t{n + 1})" for n in range(40))

@@ -1,6 +1,6 @@
 """Basic graph patterns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from mediator.mapping.ontology import Role
 from mediator.plan import scalars as s
@@ -12,14 +12,13 @@ from mediator.plan.rewrite.merge_scans import merge_scans
 from mediator.plan.rewrite.remove_duplicates import remove_duplicates
 from mediator.plan.unfold import aliases
 from mediator.plan.unfold.context import Context
-from mediator.plan.unfold.graph import UNNAMED_CLASS
+from mediator.plan.unfold.graph import DEFAULT_GRAPH_IRI, UNNAMED_CLASS
 from mediator.plan.unfold.joins import Factor, combine, fitting, multiply, narrow, summary
 from mediator.plan.unfold.mapped import Quads
 from mediator.sparql.algebra import Node, Slot, Triple, Variable
 from mediator.terms.term import Term, iri
 from mediator.terms.vocabulary import RDF_TYPE
 
-DEFAULT_GRAPH = iri("http://www.w3.org/ns/r2rml#defaultGraph")
 EVERY_GRAPH = Variable(".graph of quad")
 """As the active graph, it matches the default graph too, and is unbound there."""
 
@@ -27,7 +26,7 @@ EVERY_GRAPH = Variable(".graph of quad")
 def _is_default(graph: Recipe | None) -> s.Scalar:
     if graph is None or graph.general:  # only a source of RDF has a general one, and it names its graphs
         return s.FALSE if graph else s.TRUE
-    return same_term(graph, constant(DEFAULT_GRAPH))
+    return same_term(graph, constant(DEFAULT_GRAPH_IRI))
 
 
 def _among(graph: Recipe | None, names: Sequence[str]) -> s.Scalar:
@@ -75,12 +74,18 @@ def _solutions(quads: Quads, places: Sequence[Node], fixed: dict[Node, Recipe], 
     return branches
 
 
+def names_in(triple: Triple, context: Context) -> tuple[str | None, str | None, Node]:
+    """The predicate and the class by which rules are found, and the object as it is to be matched."""
+    name = triple.predicate.text if isinstance(triple.predicate, Term) else None
+    object, cls = _class_of(triple.object, context) if name == RDF_TYPE else (triple.object, None)
+    return name, cls, object
+
+
 def _match(triple: Triple, context: Context, known: dict[Variable, Binding]) -> Factor:
     """A branch for each way in which the mappings make such a triple."""
     subject, predicate = triple.subject, triple.predicate
     assert isinstance(predicate, Variable | Term)
-    name = predicate.text if isinstance(predicate, Term) else None
-    object, cls = _class_of(triple.object, context) if name == RDF_TYPE else (triple.object, None)
+    name, cls, object = names_in(triple, context)
     fixed: dict[Node, Recipe] = {
         x: context.constants.recipe(x, shared=True)
         for x in (subject, predicate, object, context.graph)
@@ -91,8 +96,8 @@ def _match(triple: Triple, context: Context, known: dict[Variable, Binding]) -> 
     if context.virtual.aliases:
         found = (x for quads in found for x in aliases.canonicalise(quads, context.virtual))
     branches = [x for quads in found for x in _solutions(quads, (predicate, object, subject), fixed, context)]
-    context.work.count(len(branches))
-    return _tidy([merge_scans(branch) for branch in fitting(branches, known)])
+    context.work.count(len(branches := fitting(branches, known)))
+    return _tidy([merge_scans(branch) for branch in branches])
 
 
 def _vagueness(triple: Triple) -> tuple[bool, bool]:
@@ -100,14 +105,14 @@ def _vagueness(triple: Triple) -> tuple[bool, bool]:
     return isinstance(triple.predicate, Variable) or open_class, triple.predicate == iri(RDF_TYPE)
 
 
-def _is_entailed(triple: Triple, others: Sequence[Triple], context: Context) -> bool:
+def _is_entailed(triple: Triple, around: Iterable[Triple], context: Context) -> bool:
     """Whether the triple gives a class that the domain or range of another's property gives anyway."""
     ontology = context.virtual.ontology
     if triple.predicate != iri(RDF_TYPE) or not ontology.classes:
         return False
     if not isinstance(cls := _class_of(triple.object, context)[0], Term) or not cls.is_iri:
         return False
-    node = triple.subject
+    node, others = triple.subject, [other for other in around if other is not triple]
     # A range makes no literal a member, and only what is a subject is known not to be one.
     sides = (False, True) if any(other.subject == node for other in others) else ()
     return any(
@@ -118,14 +123,27 @@ def _is_entailed(triple: Triple, others: Sequence[Triple], context: Context) -> 
     )
 
 
+def needed(triples: Sequence[Triple], context: Context) -> list[Triple]:
+    """Those that the others don't entail, in the order in which they are matched."""
+    ordered = sorted(dict.fromkeys(triples), key=_vagueness)
+    about: dict[Node, dict[Triple, None]] = {}
+    for triple in ordered:
+        for node in (triple.subject, triple.object):
+            about.setdefault(node, {})[triple] = None
+    kept = []
+    for triple in ordered:
+        if _is_entailed(triple, about[triple.subject], context):
+            del about[triple.subject][triple]
+        else:
+            kept.append(triple)
+    return kept
+
+
 def unfold_basic(triples: Sequence[Triple], context: Context) -> Factor:
     """Triple patterns without paths."""
     if not triples:
         return [EMPTY_SOLUTION]
-    ordered = sorted(dict.fromkeys(triples), key=_vagueness)
-    for triple in list(ordered):
-        if _is_entailed(triple, [other for other in ordered if other is not triple], context):
-            ordered.remove(triple)
+    ordered = needed(triples, context)
     known = dict(context.known)
     factors = []
     for triple in ordered:

@@ -37,7 +37,10 @@ class Work:
     def count(self, branches: int) -> None:
         self.branches += branches
         if self.abandoned or self.branches > MOST_BRANCHES:
-            raise LimitError(f"the query's plan would have more than {MOST_BRANCHES:,} branches")
+            raise LimitError(
+                f"the mappings match the query's patterns in more than {MOST_BRANCHES:,} ways; "
+                "use fewer patterns, or name their properties and classes"
+            )
 
 
 @dataclass(frozen=True)

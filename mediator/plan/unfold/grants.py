@@ -10,8 +10,7 @@ from mediator.config.model import DEFAULT_GRAPH, Grant
 from mediator.errors import ConfigError, suggest
 from mediator.mapping.model import Among, End, Rule, Shared, TermMap
 from mediator.mapping.ontology import Role
-from mediator.plan.unfold import basic
-from mediator.plan.unfold.graph import VirtualGraph
+from mediator.plan.unfold.graph import DEFAULT_GRAPH_IRI, VirtualGraph
 from mediator.plan.unfold.members import ENDS, Fits, Maker, Members, narrowed, typing
 from mediator.terms.term import Term, iri
 from mediator.terms.vocabulary import OWL, RDF, RDF_TYPE, RDFS
@@ -84,7 +83,7 @@ class _Vocabulary:
             return rule
         if rule.graph is None:
             return rule if DEFAULT_GRAPH in graphs else None
-        names = {basic.DEFAULT_GRAPH.text if x == DEFAULT_GRAPH else x for x in graphs}
+        names = {DEFAULT_GRAPH_IRI.text if x == DEFAULT_GRAPH else x for x in graphs}
         return narrowed(rule, "graph", names.__contains__, names)
 
     def parts_of(self, rule: Rule) -> Iterator[Rule]:

@@ -2,21 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from mediator.mapping.model import Rule, Template, TermSource
 from mediator.mapping.ontology import Ontology
 from mediator.plan import conversions, skeletons
 from mediator.plan.parameters import Param, observe
-from mediator.plan.recipes import Binding
+from mediator.plan.recipes import Binding, constant
 from mediator.plan.unfold.entailment import THING, Entailment
 from mediator.plan.unfold.mapped import Quads, Schema, instantiate
+from mediator.plan.unfold.ways import Ways
 from mediator.terms.term import IRI, Term, iri
 from mediator.terms.vocabulary import RDF_TYPE
 
 CANONICAL = iri("https://w3id.org/obda/vocabulary#isCanonicalIRIOf")
+DEFAULT_GRAPH_IRI = iri("http://www.w3.org/ns/r2rml#defaultGraph")
 UNNAMED_CLASS = " "
 """Stands for any class that is neither in a rule nor in the ontology."""
 _FEW_RULES = 4
+_MOST_KEPT_WAYS = 4096
 
 
 def _start(source: TermSource) -> str:
@@ -43,6 +47,7 @@ class VirtualGraph:
         self._starts = [(_start(rule.subject), _start(rule.object)) for rule in self.rules]
         self._all_starts = {start for pair in self._starts for start in pair}
         self._lengths = sorted(set(map(len, self._all_starts)))
+        self.ways = lru_cache(_MOST_KEPT_WAYS)(self._ways)
 
     def names_class(self, name: str) -> bool:
         return (RDF_TYPE, name) in self._index or name in self.ontology.classes or name == THING
@@ -56,6 +61,12 @@ class VirtualGraph:
             numbers = [number for number in numbers if not starts.isdisjoint(self._starts[number][:sides])]
         for number in numbers:
             yield from entailment(instantiate(self.rules[number], self.schema))
+
+    def _ways(self, predicate: str | None, cls: str | None) -> Ways:
+        default = constant(DEFAULT_GRAPH_IRI)
+        return Ways(
+            (x.subject, x.predicate, x.object, x.graph or default) for x in self.quads(predicate, cls, None)
+        )
 
     def _candidates(self, entailment: Entailment, predicate: str | None, cls: str | None) -> Sequence[int]:
         if predicate is None or entailment.of_everything:

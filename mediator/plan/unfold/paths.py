@@ -17,21 +17,31 @@ from mediator.sparql.algebra import Basic, Call, Filter, Node, Repeat, Triple, U
 from mediator.terms.term import Term
 
 
-def _steps(triple: Triple, context: Context) -> Iterator[Triple]:
+def steps_of(triple: Triple, context: Context) -> Iterator[Triple]:
     """The triple with sequences and inverses spelt out."""
     match triple.predicate:
         case algebra.Inverse(path):
-            yield from _steps(Triple(triple.object, path, triple.subject), context)
+            yield from steps_of(Triple(triple.object, path, triple.subject), context)
         case algebra.Sequence(steps):
             nodes = [triple.subject, *(context.fresh() for _ in steps[1:]), triple.object]
             for start, step, end in zip(nodes, steps, nodes[1:], strict=False):
-                yield from _steps(Triple(start, step, end), context)
+                yield from steps_of(Triple(start, step, end), context)
         case _:
             yield triple
 
 
+def spelt_out(triple: Triple, context: Context) -> algebra.Pattern:
+    """For alternatives, or a negated set."""
+    start, path, end = triple.subject, triple.predicate, triple.object
+    if isinstance(path, algebra.Alternative):
+        return Union(tuple(Basic((Triple(start, choice, end),)) for choice in path.choices))
+    assert isinstance(path, algebra.Negated)
+    other = Call("!", (Call("IN", (predicate := context.fresh(), *path.predicates)),))
+    return Filter(Basic((Triple(start, predicate, end),)), other)
+
+
 def unfold_triples(triples: Sequence[Triple], context: Context) -> Factor:
-    steps = [step for triple in triples for step in _steps(triple, context)]
+    steps = [step for triple in triples for step in steps_of(triple, context)]
     plain = [step for step in steps if isinstance(step.predicate, Variable | Term)]
     paths = [step for step in steps if not isinstance(step.predicate, Variable | Term)]
     result = unfold_basic(plain, context)
@@ -61,13 +71,8 @@ def unfold_triples(triples: Sequence[Triple], context: Context) -> Factor:
 def _unfold_path(triple: Triple, context: Context, beside: Factor) -> Factor:
     """`beside` has solutions, of nodes of the graph, that the path will be joined with."""
     start, end = triple.subject, triple.object
-    match path := triple.predicate:
-        case algebra.Alternative(choices):
-            return context.unfold(Union(tuple(Basic((Triple(start, choice, end),)) for choice in choices)))
-        case algebra.Negated(predicates):
-            other = Call("!", (Call("IN", (predicate := context.fresh(), *predicates)),))
-            return context.unfold(Filter(Basic((Triple(start, predicate, end),)), other))
-    assert isinstance(path, Repeat)
+    if not isinstance(path := triple.predicate, Repeat):
+        return context.unfold(spelt_out(triple, context))
 
     def anchorage(node: Node) -> int:
         return int(node in beside[0].bindings) if isinstance(node, Variable) else 2
