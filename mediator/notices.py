@@ -33,8 +33,7 @@ class Notice:
 
 async def notices(engine: Engine, text: str, base: str | None = None) -> list[Notice]:
     """Reads no data. Where the data names its own classes or properties, any name may be right."""
-    graph = (await engine.current()).graph
-    return await asyncio.to_thread(_notices, graph, text, base or engine.config.base)
+    return await asyncio.to_thread(_notices, engine.preparer.graph, text, base or engine.config.base)
 
 
 def _notices(graph: VirtualGraph, text: str, base: str | None) -> list[Notice]:

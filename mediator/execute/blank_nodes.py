@@ -7,15 +7,15 @@ second would, the run starts again and takes the rows that have any from one req
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mediator.execute.leaves import at_least_one
-from mediator.execute.run import Batches, Keys
+from mediator.execute.run import Batches, Keys, Run
 from mediator.native.sparql.translator import EndpointQuery
 from mediator.plan.nodes import Fragment
-from mediator.plan.parameters import Arguments
 from mediator.sources.sparql.adapter import EndpointSource
 from mediator.sources.sparql.labels import blank_rows
 from mediator.terms.types import TERM
@@ -28,14 +28,12 @@ class StartAgainError(Exception):
 class Scope:
     """The fragments whose blank nodes may be the same: an endpoint's, or one SERVICE's."""
 
-    def __init__(
-        self, source: EndpointSource, fragments: Sequence[Fragment], whole: bool, arguments: Arguments
-    ) -> None:
+    def __init__(self, source: EndpointSource, fragments: Sequence[Fragment], whole: bool, run: Run) -> None:
         """`whole` says that there is one fragment, and that its rows are the plan's own."""
         self._source = source
         self._queries = {x: EndpointQuery(*at_least_one(x.plan, x.header)) for x in fragments}
         self._whole = whole
-        self._arguments = arguments
+        self._run = run
         self._together = False
         self._settled = False
         self._reply: str | None = None
@@ -93,7 +91,10 @@ class Scope:
     async def _shared_rows(self, fragment: Fragment) -> list[pa.RecordBatch]:
         async with self._fetching:
             if self._shared is None:
-                found = await self._source.run_together(list(self._queries.values()), self._arguments)
+                count = partial(self._run.reads.add, self._source.config)
+                found = await self._source.run_together(
+                    list(self._queries.values()), self._run.arguments, count
+                )
                 self._shared = dict(zip(self._queries, found, strict=True))
                 blanks = (
                     blank_rows(x, self._queries[own].columns)

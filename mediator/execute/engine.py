@@ -41,17 +41,15 @@ class Engine(Workspace):
     ) -> Answer:
         """`dataset` replaces the query's own. The time limit also covers reading the answer.
 
-        With `listed`, a short batch of solutions may hold `Texts` in place of arrays.
+        With `listed`, a short batch may hold `Texts` in place of arrays.
         """
         deadline, entry = self._deadline(timeout), begin(text)
 
         async def ask(preparer: Preparer) -> Answer:
             if self._forwarder and (forwarded := await self._forwarder.read(text, dataset, base)):
                 return forwarded.answer(entry.reads)
-            prepared, arguments = await preparer.text(text, dataset, base, deadline)
-            run = Run(
-                arguments, deadline, entry.reads, listed=listed and prepared.query.form in ("SELECT", "ASK")
-            )
+            prepared, arguments = await preparer.text(text, dataset, base, deadline, entry.reads)
+            run = Run(arguments, deadline, entry.reads, listed=listed)
             return _answer(prepared, run, preparer)
 
         return await self._start(ask, deadline, entry)
@@ -90,7 +88,7 @@ class Engine(Workspace):
         calls: Calls = {}
 
         async def ask(preparer: Preparer) -> Answer:
-            prepared, arguments = await preparer.text(text, dataset, base, deadline)
+            prepared, arguments = await preparer.text(text, dataset, base, deadline, entry.reads)
             attempts.append(prepared)
             return _answer(prepared, Run(arguments, deadline, entry.reads, calls), preparer)
 
@@ -103,7 +101,7 @@ class Engine(Workspace):
         return await asyncio.to_thread(steps_of, attempts[-1].program, calls if analyze else None) + total
 
     async def _start(self, ask: Ask, deadline: float | None, entry: Entry) -> Answer:
-        preparer = await self.current()
+        preparer = await self.current(deadline)
         form, variables, batches, prefixes = await ask(preparer)
         return Answer(form, variables, self._read(batches, preparer, ask, deadline, entry), prefixes)
 
@@ -122,7 +120,7 @@ class Engine(Workspace):
                         if not retries:
                             raise
                         retries -= 1
-                        batches = (await ask(preparer := await self.current())).batches
+                        batches = (await ask(preparer := await self.current(deadline))).batches
                         continue
                     if batch is None:
                         return

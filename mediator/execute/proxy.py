@@ -34,16 +34,22 @@ class ProxyPreparer(Preparer):
         self._listed = services
 
     async def text(
-        self, text: str, dataset: a.Dataset | None, base: str | None, deadline: float | None
+        self,
+        text: str,
+        dataset: a.Dataset | None,
+        base: str | None,
+        deadline: float | None,
+        reads: Reads | None = None,
     ) -> tuple[Prepared, Arguments]:
         try:
             return await super().text(text, dataset, base, deadline)
         except _OpenCallError as error:
             query = error.query
+        run = Run(Arguments(), deadline, Reads() if reads is None else reads)
         try:
             async with asyncio.timeout_at(deadline):
                 while found := next_open_call(query.select):
-                    query = await self._close_call(query, *found, deadline)
+                    query = await self._close_call(query, *found, run)
         except TimeoutError:
             raise DeadlineError("the endpoints of SERVICE were still being found at the time limit") from None
         return await self._query(query, deadline), Arguments()
@@ -54,16 +60,14 @@ class ProxyPreparer(Preparer):
             lambda work: self._plan(query, query.dataset, Constants(query), work), deadline
         )
 
-    async def _close_call(
-        self, query: a.Query, call: a.Service, values: a.Select, deadline: float | None
-    ) -> a.Query:
+    async def _close_call(self, query: a.Query, call: a.Service, values: a.Select, run: Run) -> a.Query:
         """The query with a call to each endpoint that the variable takes."""
         (variable,) = values.variables
         prepared = await self._query(
-            a.Query("SELECT", values, dataset=query.dataset, base=query.base), deadline
+            a.Query("SELECT", values, dataset=query.dataset, base=query.base), run.deadline
         )
         arms = []
-        async with aclosing(prepared.program.solutions(Run(Arguments(), deadline, Reads()))) as batches:
+        async with aclosing(prepared.program.solutions(run)) as batches:
             async for batch in batches:
                 kinds, texts, _ = batch.columns[0]
                 if texts.null_count:

@@ -11,6 +11,7 @@ from mediator.execute.journal import begin
 from mediator.execute.loading import ONTOLOGY
 from mediator.execute.prepare import Preparer
 from mediator.execute.steps import Step
+from mediator.execute.workspace import catching_up
 from mediator.plan.unfold.grants import restrict
 from mediator.sparql.algebra import Dataset
 
@@ -26,13 +27,14 @@ class View(Engine):
         self.sources, self.grant = whole.sources, grant
         self._whole = whole
         self._basis: Preparer | None = None
+        self._narrowing = asyncio.Lock()
 
     async def open(self) -> None:
         await self.current()
 
-    async def current(self) -> Preparer:
-        if await self._whole.current() is not self._basis:
-            async with self._reloading:
+    async def current(self, deadline: float | None = None) -> Preparer:
+        if await self._whole.current(deadline) is not self._basis:
+            async with catching_up(deadline), self._narrowing:
                 if (basis := self._whole.preparer) is not self._basis:
                     graph = await asyncio.to_thread(restrict, basis.graph, self.grant, ONTOLOGY)
                     self.preparer, self._basis = self.preparer_for(graph, basis.sources), basis
@@ -59,8 +61,8 @@ class View(Engine):
             return await super().steps(text, analyze=analyze, timeout=timeout, dataset=dataset, base=base)
         if analyze:
             raise AccessError("analyze is only for users who may see the whole of their sources")
-        begin(text)
-        prepared, _ = await (await self.current()).text(text, dataset, base, self._deadline(timeout))
+        deadline, entry = self._deadline(timeout), begin(text)
+        prepared, _ = await (await self.current(deadline)).text(text, dataset, base, deadline, entry.reads)
         return outline_of(prepared.program, self.grant.has_source)
 
     async def close(self) -> None:

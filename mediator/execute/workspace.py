@@ -3,12 +3,13 @@
 import asyncio
 import sys
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
 from mediator.config import Config
 from mediator.config.model import EVERYTHING
-from mediator.errors import MediatorError, SourceError
+from mediator.errors import DeadlineError, MediatorError, SourceError
 from mediator.execute.loading import Loaded, Loader
 from mediator.execute.prepare import Preparer
 from mediator.execute.program import Runtime
@@ -28,6 +29,15 @@ _PING_SECONDS = 2
 _RETRY_SECONDS, _MISFIT_SECONDS = 0.5, 5
 
 
+@asynccontextmanager
+async def catching_up(deadline: float | None) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout_at(deadline):
+            yield
+    except TimeoutError:
+        raise DeadlineError("a source that has changed was still being read at the time limit") from None
+
+
 class Workspace:
     """It belongs to the event loop that opens it."""
 
@@ -40,7 +50,7 @@ class Workspace:
         self.sources: dict[str, Source[Any]] = {}
         self._database: Database | None = None
         self._changeable: list[Source[Any]] = []
-        self._reloading = asyncio.Lock()
+        self._rereading: asyncio.Task[None] | None = None
         self._outdated: set[str] = set()
         self.absent: dict[str, AbsentSource] = {}
         self._watch: asyncio.Task[None] | None = None
@@ -78,18 +88,27 @@ class Workspace:
                     await asyncio.sleep(_MISFIT_SECONDS)
         self._watch = None
 
-    async def current(self) -> Preparer:
+    async def current(self, deadline: float | None = None) -> Preparer:
         """Reads a catalogue again where the data decides it and has changed. No other source is asked."""
-        for source in self._changeable:
-            if source.config.name not in self.absent and await source.outdated():
-                self._outdated.add(source.config.name)
-        if self._outdated:
-            async with self._reloading:
-                if names := set(self._outdated):
-                    await asyncio.gather(*map(self._loader.read_again, names))
-                    self._take(self._loader.loaded())
-                    self._outdated -= names
+        if self._changeable or self._outdated:
+            async with catching_up(deadline):
+                for source in self._changeable:
+                    if source.config.name not in self.absent and await source.outdated():
+                        self._outdated.add(source.config.name)
+                while self._outdated:
+                    self._rereading = self._rereading or asyncio.create_task(self._read_outdated())
+                    # It goes on if this query gives up, or short time limits would never see it end.
+                    await asyncio.shield(self._rereading)
         return self.preparer
+
+    async def _read_outdated(self) -> None:
+        try:
+            names = set(self._outdated)
+            await asyncio.gather(*map(self._loader.read_again, names))
+            self._take(self._loader.loaded())
+            self._outdated -= names
+        finally:
+            self._rereading = None
 
     def found_outdated(self, preparer: Preparer, source: str) -> None:
         if preparer is self.preparer:
@@ -114,9 +133,9 @@ class Workspace:
             raise
 
     async def close(self) -> None:
-        if watch := self._watch:
-            watch.cancel()
-            await asyncio.wait([watch])
+        for task in filter(None, (self._rereading, self._watch)):
+            task.cancel()
+            await asyncio.wait([task])
         if hasattr(self, "preparer"):
             self.preparer.close()
         await asyncio.gather(*(source.close() for source in self.sources.values()))

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from mediator.errors import LimitError, SourceError
+from mediator.errors import DeadlineError, LimitError, SourceError
 from mediator.execute.journal import journal
 from tests.support.engines import ask as ask_engine
 from tests.support.engines import opened
@@ -47,6 +47,20 @@ async def test_a_change_in_one_source_waits_for_no_other(given):
             database.executescript("ALTER TABLE here ADD note; UPDATE here SET v = 'five'")
         async with ask.engine.sources["postgresql"]._connection(), asyncio.timeout(20):
             assert await ask("SELECT ?v { ?s :v ?v }") == ["five"]
+
+
+async def test_a_catalogue_is_read_again_within_the_time_limit(given):
+    busy = Given("postgresql", "id:int w:int", [(1, 6)], "p/{id}", {"w": "w"}, "id")
+    async with given(busy, connections=1) as ask:
+        engine, before = ask.engine, ask.engine.preparer
+        engine.found_outdated(before, "postgresql")
+        async with engine.sources["postgresql"]._connection(), asyncio.timeout(20):
+            with pytest.raises(DeadlineError, match="still being read"):
+                await ask_engine(engine, "ASK {}", timeout=0.05)
+        async with asyncio.timeout(20):  # no query waits for it now, and yet it ends
+            while engine.preparer is before:
+                await asyncio.sleep(0.01)
+        assert await ask("SELECT ?w { ?s :w ?w }") == ["6"]
 
 
 @pytest.mark.parametrize("listed", [False, True])

@@ -1,7 +1,7 @@
 """Another SPARQL endpoint. Its data may change at any time, so nothing is assumed of it, or kept."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Collection, Iterator, Sequence
+from collections.abc import AsyncGenerator, Callable, Collection, Iterator, Sequence
 from contextlib import aclosing
 
 import pyarrow as pa
@@ -78,7 +78,7 @@ class EndpointSource(Source[EndpointQuery]):
                 yield batch
 
     async def run_together(
-        self, queries: Sequence[EndpointQuery], arguments: Arguments
+        self, queries: Sequence[EndpointQuery], arguments: Arguments, count: Callable[[int], None]
     ) -> list[list[pa.RecordBatch]]:
         """From one reply, each query's rows that have blank nodes, or all its rows if it is sliced."""
         (text, names), requests = with_blank_nodes(queries, arguments)
@@ -86,6 +86,7 @@ class EndpointSource(Source[EndpointQuery]):
         rows = 0
         async with aclosing(self.endpoint.select(text, names, one_reply=True)) as batches:
             async for batch in batches:
+                count(batch.rows)
                 if (rows := rows + batch.rows) > _MOST_BLANK_ROWS:
                     raise self.endpoint.client.failure(
                         f"the query needs more than {_MOST_BLANK_ROWS:,} rows with blank nodes in one reply"

@@ -1,11 +1,13 @@
 """An endpoint as one source among others."""
 
+import json
 from dataclasses import replace
 
 import pytest
 
-from mediator.errors import SourceError
+from mediator.errors import LimitError, SourceError
 from mediator.execute.check import check
+from mediator.execute.journal import journal
 from mediator.terms.term import literal
 from tests.differential.trial import try_world
 from tests.support.endpoints import PREFIXES, config_of, file_source
@@ -149,6 +151,23 @@ async def test_blank_nodes_join_across_fragments(serve, mediate, query, rows):
     ask = await mediate(serve(ADDRESSES).source(connections=1), other.source("other"))
     assert await ask(query.replace("{rdf}", "http://www.w3.org/1999/02/22-rdf-syntax-ns#")) == rows
     assert not [text for text in other.queries if "_:" in text]
+
+
+async def test_the_rows_of_a_shared_reply_are_counted(serve, mediate):
+    remote, sent = serve(ADDRESSES), []
+
+    async def count(request, reply):
+        sent.append(len(json.loads(reply.body)["results"]["bindings"]))
+        return reply
+
+    remote.instead, query = count, "SELECT ?c { :bob :address ?a . ?a :city ?c }"
+    journal.set((entries := []).append)
+    assert await (await mediate(remote.source(), serve().source("other")))(query) == ["Lima"]
+    assert any("isBlank" in text for text in remote.queries)
+    assert entries[0].reads["remote"] == sum(sent)
+    ask = await mediate(remote.source(row_limit=sum(sent) - 1), serve().source("other"))
+    with pytest.raises(LimitError, match="row_limit"):
+        await ask(query)
 
 
 async def test_blank_nodes_of_one_reply_need_no_other_request(serve, mediate):

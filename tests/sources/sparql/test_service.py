@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 from aiohttp import web
 
-from mediator.errors import QueryError, ServiceRefusedError, SourceError
+from mediator.errors import LimitError, QueryError, ServiceRefusedError, SourceError
+from mediator.execute.journal import journal
 from tests.support import engines
 from tests.support.endpoints import PREFIXES, unavailable
 
@@ -137,6 +138,17 @@ async def test_a_variable_calls_only_the_endpoints_that_it_takes(serve, mediate)
     with pytest.raises(QueryError, match=r"SERVICE \?e needs a pattern"):
         await ask(f"SELECT ?v {{ {call} }}")
     assert not idle.queries + unlisted.queries
+
+
+async def test_the_rows_that_name_endpoints_are_counted(serve, mediate):
+    called = serve(":x :v 1 .")
+    directory = serve(f":a :at <{called.url}> . :b :at <{called.url}> .")
+    query = "SELECT ?v { :a :at ?e SERVICE ?e { :x :v ?v } }"
+    journal.set((entries := []).append)
+    assert await (await mediate(directory.source(), services=[called.url]))(query) == ["1"]
+    assert entries[0].reads["remote"] == len(directory.queries) == 2
+    with pytest.raises(LimitError, match="more than 1 rows of source 'remote'"):
+        await (await mediate(directory.source(row_limit=1), services=[called.url]))(query)
 
 
 async def test_one_call_may_name_the_next(serve, mediate):
