@@ -68,6 +68,8 @@ class Aggregate:
     function: Function
     of: Node | Field | Arithmetic
     distinct: bool = False
+    once: bool = False
+    """Whether each member's value counts once in a group, however many rows the joins give it."""
 
 
 @dataclass(frozen=True, slots=True)

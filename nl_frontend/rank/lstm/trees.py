@@ -90,6 +90,10 @@ class _Describer(NamedTuple):
                 return Tree(part.text)
             case form.Aggregate(function, of, distinct):
                 return self._over("distinct " * distinct + _WORDS.get(function, function), of)
+            case form.Share(of, where):
+                return self._over("percentage", of, *where)
+            case form.Period(unit, of):
+                return self._over(unit, of)
             case form.Comparison(left, sign, right) | form.Arithmetic(sign, left, right):
                 return self._over(_WORDS.get(sign, sign), left, right)
             case form.Combination(operator, first, second):
@@ -115,6 +119,8 @@ class _Describer(NamedTuple):
         children = [self.tree(part) for part in parts]
         if select.groups:
             children.append(self._over("each", *select.groups))
+        if select.within:
+            children.append(self._over("first of each", select.within))
         if select.limit is not None:
             children.append(Tree(f"top {select.limit}"))
         return Tree("different" if select.distinct else "select", children)
