@@ -13,7 +13,7 @@ from tests.support.endpoints import config_of, file_source, stand_in, unavailabl
 from tests.support.engines import ask, opened
 from tests.support.people import served
 
-_CASES = sorted(w3c.evaluation_cases(), key=lambda case: (case.data, tuple(case.graphs)))
+_CASES = sorted(w3c.evaluation_cases(), key=lambda case: (case.folder, case.data, tuple(case.graphs)))
 _DOWN = "http://invalid.endpoint.org/sparql"
 _NEVER_CALLED = "http://example3.org/sparql"
 
