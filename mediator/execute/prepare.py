@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from mediator.errors import DeadlineError
 from mediator.execute.describe import descriptions
 from mediator.execute.program import Program, Runtime
+from mediator.execute.run import Reads
 from mediator.plan.cache import PlanCache
 from mediator.plan.constants import Constants
 from mediator.plan.nodes import Node
@@ -54,8 +55,14 @@ class Preparer:
         self._threads = ThreadPoolExecutor(4, "planner")
 
     async def text(
-        self, text: str, dataset: Dataset | None, base: str | None, deadline: float | None
+        self,
+        text: str,
+        dataset: Dataset | None,
+        base: str | None,
+        deadline: float | None,
+        reads: Reads | None = None,
     ) -> tuple[Prepared, Arguments]:
+        """`reads` counts the rows that planning itself must read, as for SERVICE with a variable."""
         skeleton, tokens = split(text)
         if found := self._cache.find(shape := (skeleton, dataset, base), tokens):
             return found
