@@ -9,15 +9,18 @@ from mediator.config import AskConfig
 from mediator.errors import SourceError
 from mediator.extensions import Graph
 from nl_frontend.classify import Classification, classify
-from nl_frontend.construct import UnfitError, construct, once_each
+from nl_frontend.construct import UnfitError, construct
+from nl_frontend.construct.repeats import counted_once, once_each
 from nl_frontend.decline import Objection, objection
 from nl_frontend.decline.leftovers import Leftovers
-from nl_frontend.form import Candidate, question_type
+from nl_frontend.form import Candidate, Form, question_type
 from nl_frontend.index import Index, read_index
+from nl_frontend.index.ages import with_ages
 from nl_frontend.languages import Languages
 from nl_frontend.link import Linker
 from nl_frontend.link.lookup import with_lookups
 from nl_frontend.links import Linked
+from nl_frontend.mend import mended
 from nl_frontend.rank import Ranker
 from nl_frontend.reading import Reading
 from nl_frontend.reply import Interpretation, Reply
@@ -30,6 +33,8 @@ _FAR_BEHIND = 20
 
 class Option(NamedTuple):
     candidate: Candidate
+    form: Form
+    """The candidate's, as it is run."""
     query: str
     leftovers: Leftovers
 
@@ -42,7 +47,7 @@ async def prepare(graph: Graph) -> "Interpreter":
 
 class Interpreter:
     def __init__(self, index: Index, languages: Languages, settings: AskConfig) -> None:
-        self.index = index
+        self.index = index = with_ages(index)
         self._languages = languages
         self._teaching = Teaching(settings.teaching, index, languages)
         self._linker = Linker(index, self._teaching.synonyms, self._teaching.codes)
@@ -76,10 +81,10 @@ class Interpreter:
             reason = language.say(against.reason, words=listed)
             return Reply(question, language.code, hints.type, reason=reason, words=tuple(words))
         first, *others = (
-            Interpretation(query, reading.of(candidate.form), round(candidate.confidence, 3))
-            for candidate, query, _ in options
+            Interpretation(query, reading.of(form), round(candidate.confidence, 3))
+            for candidate, form, query, _ in options
         )
-        return Reply(question, language.code, question_type(options[0].candidate.form), *first, tuple(others))
+        return Reply(question, language.code, question_type(options[0].form), *first, tuple(others))
 
     def options(self, linked: Linked, hints: Classification) -> list[Option]:
         """The best candidates that drop no constant, or else the best of all."""
@@ -98,5 +103,6 @@ class Interpreter:
     def _written(self, linked: Linked, hints: Classification) -> Iterator[Option]:
         for candidate in self._ranker.rank(linked, hints):
             with suppress(UnfitError):
-                query = construct(once_each(candidate.form, linked, self.index), self.index)
-                yield Option(candidate, query, Leftovers(candidate.form, linked, self.index))
+                form = counted_once(mended(candidate.form, linked, self.index), linked)
+                query = construct(once_each(form, linked, self.index), self.index)
+                yield Option(candidate, form, query, Leftovers(candidate.form, linked, self.index))

@@ -20,8 +20,11 @@ from nl_frontend.form import (
     Form,
     Missing,
     Node,
+    Period,
     Query,
     Select,
+    Share,
+    is_aggregated,
 )
 from nl_frontend.index import Index
 from nl_frontend.languages import Language
@@ -47,7 +50,7 @@ class Reading:
     def of(self, form: Form) -> str:
         match form:
             case Exists(query, negated):
-                if isinstance(query, Select) and not any(isinstance(x, Aggregate) for x in query.outputs):
+                if isinstance(query, Select) and not any(map(is_aggregated, query.outputs)):
                     query = replace(query, outputs=())
                 return self._say("not_exists" if negated else "exists", query=self._query(query))
             case Count(query):
@@ -75,7 +78,7 @@ class Reading:
         if query.where:
             text = say("where", query=text, conditions=self._conditions(query.where, query))
         if query.groups:
-            keys = [x for x in query.groups if isinstance(x, Node) or x.node not in query.groups]
+            keys = [x for x in query.groups if not isinstance(x, Field) or x.node not in query.groups]
             text = say("grouped", query=text, groups=self.listed(map(self._bare, keys)))
         if query.having:
             text = say("having", query=text, conditions=self._conditions(query.having, query))
@@ -85,6 +88,8 @@ class Reading:
                 for x in query.order
             )
             text = say("sorted", query=text, order=self.listed(order))
+        if query.within:
+            text = say("first_of_each", query=text, group=self._bare(query.within))
         if query.distinct:
             text = say("distinct", query=text)
         if query.limit is not None:
@@ -131,7 +136,9 @@ class Reading:
                 right = self._constant(value)
             case Comparison(right=Select() as query):
                 right = f"({self._query(query)})"
-            case Comparison(right=Node() | Field() | Arithmetic() | Aggregate() as other):
+            case Comparison(
+                right=Node() | Field() | Arithmetic() | Period() | Aggregate() | Share() as other
+            ):
                 right = self._value(other, select)
         return self._say(_operator(condition), left=left, right=right)
 
@@ -155,6 +162,13 @@ class Reading:
                 thing, name = self._bare(node), self._name(attribute)
                 key = "owned" if len(select.nodes) > 1 and not name.startswith(thing) else "attribute"
                 return self._say(key, thing=thing, attribute=name)
+            case Period():
+                return self._say("member", thing=self._bare(expression))
+            case Share(of, where):
+                conditions = self._conditions(where, select)
+                if isinstance(of, Node):
+                    return self._say("share", things=self._plural(of.cls), conditions=conditions)
+                return self._say("share_of_sum", attribute=self._bare(of), conditions=conditions)
             case Arithmetic(sign, left, right):
                 sides = {"left": self._value(left, select), "right": self._value(right, select)}
                 return f"({self._say(_SIGNS[sign], **sides)})"
@@ -164,9 +178,13 @@ class Reading:
         of = expression.of
         inner = self._value(of, select) if isinstance(of, Arithmetic) else self._bare(of)
         text = self._say(expression.function, attribute=inner)
+        if expression.once:
+            text = self._say("once", value=text, thing=self._bare(_node_of(of)))
         return self._say("different", value=text) if expression.distinct else text
 
-    def _bare(self, key: Node | Field) -> str:
+    def _bare(self, key: Node | Field | Period) -> str:
+        if isinstance(key, Period):
+            return self._say(key.unit, attribute=self._bare(key.of))
         return self._name(key.attribute if isinstance(key, Field) else key.via or key.cls)
 
     def _name(self, item: Item) -> str:
@@ -186,7 +204,13 @@ class Reading:
 
 def _node_of(expression: Expression) -> Node:
     match expression:
-        case Aggregate(of=inner) | Arithmetic(right=inner) | Field(node=inner):
+        case (
+            Aggregate(of=inner)
+            | Share(of=inner)
+            | Period(of=inner)
+            | Arithmetic(right=inner)
+            | Field(node=inner)
+        ):
             return _node_of(inner)
     return expression
 

@@ -60,6 +60,8 @@ class Attribute:
     """For dates in text that does not sort as they do: `ymd`, `mdy` or `dmy`."""
     prefix: str = field(default="", compare=False)
     """If set, this is no property: it is the key that follows this prefix in a member's IRI."""
+    birth: "Attribute | None" = field(default=None, compare=False)
+    """If set, this is no property: it is the whole years since that date."""
 
     def __hash__(self) -> int:
         return hash((self.owner.iri, self.iri))

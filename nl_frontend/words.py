@@ -9,7 +9,7 @@ import regex
 
 from mediator.text.english import stem
 
-_FOLDER = Path(__file__).parent / "languages" / "en"
+FOLDER = Path(__file__).parent / "languages" / "en"
 _WORD = regex.compile(r"\p{L}+|\p{N}+")
 _MARKS = regex.compile(r"\p{Mn}|['\u2019](?:s\b)?")
 
@@ -26,14 +26,14 @@ def folded(text: str) -> str:
 
 @cache
 def word_lists() -> dict[str, list[str]]:
-    return tomllib.loads((_FOLDER / "linking.toml").read_text("utf-8"))
+    return tomllib.loads((FOLDER / "linking.toml").read_text("utf-8"))
 
 
 @cache
 def synonym_groups() -> list[tuple[list[str], list[str]]]:
     """Phrases that may be said, and those that they may stand for."""
     groups = []
-    for line in (_FOLDER / "synonyms.txt").read_text("utf-8").splitlines():
+    for line in (FOLDER / "synonyms.txt").read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
             sides = [[phrase.strip() for phrase in side.split(",")] for side in line.split(">")]
             groups.append((sides[0], sides[-1]))

@@ -1,4 +1,4 @@
-"""Fits the classifier to the training parts of LC-QuAD 1 and 2 and Spider, also as people would type them."""
+"""Fits the classifier to Spider's training part and to made-up questions, also as people would type them."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -12,8 +12,13 @@ from sklearn.linear_model import LogisticRegression
 
 from nl_frontend.classify import MODEL, OPERATIONS, TYPES, Classifier
 from nl_frontend.classify.features import features
+from nl_frontend.form import Form, Select, is_aggregated, parts, question_type
 from nl_frontend.training.spider import records
+from nl_frontend.training.synthetic.questions import question as made_up_question
+from nl_frontend.training.synthetic.world import domains, modelled
 
+_MODELS_PER_DOMAIN = 10
+_QUESTIONS_PER_MODEL = 50
 _RAREST = 4
 """A feature of fewer questions is dropped."""
 _ONE_COUNT = re.compile(r"select count\s*\([^()]*\)\s+from (?:(?!group by)[^()]|\(.*\))*", re.I)
@@ -27,7 +32,7 @@ _IN_SQL = {
 _POLITE = ("Please", "Can you", "Could you please", "Would you")
 _INDIRECT = ("Can you tell me", "Do you know", "I want to know", "Tell me")
 _COMMAND = re.compile(r"(?:show|list|find|give|return|count|tell)\b", re.I)
-# Spider has no yes/no questions, and LC-QuAD's are all about one named thing.
+# Spider has no yes/no questions.
 _TO_YES_OR_NO = (
     (r"how many (.+?) (?:are there|exist)\b(.*)", r"Are there any \1\2"),
     (r"how many (\w+(?: \w+)?) (are|were) (.+)", r"\2 any \1 \3"),
@@ -51,15 +56,32 @@ def logistic() -> Any:
 
 
 def train(questions: Path, file: Path = MODEL) -> None:
-    """`questions` is the folder that holds `lcquad1`, `lcquad2` and `spider`."""
-    examples = [
-        each for name in ("lcquad1", "lcquad2") for each in typed(questions / name / "train.jsonl.gz")
-    ]
-    fit(varied([*examples, *spider(questions / "spider" / "train.jsonl.gz")])).save(file)
+    """`questions` is the folder that holds `spider`."""
+    fit(varied([*spider(questions / "spider" / "train.jsonl.gz"), *made_up()])).save(file)
 
 
-def typed(file: Path) -> list[Example]:
-    return [Example(row["question"], row["type"]) for row in records(file)]
+def made_up() -> Iterator[Example]:
+    for name in domains():
+        random = Random(name)
+        for _ in range(_MODELS_PER_DOMAIN):
+            world = modelled(name, random)
+            for text, form in (made_up_question(world, random) for _ in range(_QUESTIONS_PER_MODEL)):
+                yield Example(text, question_type(form), _operations(form))
+
+
+def _operations(form: Form) -> frozenset[str]:
+    found = list(parts(form))
+    selects = [part for part in found if isinstance(part, Select)]
+    needs = {
+        "aggregate": any(map(is_aggregated, found)),
+        "grouping": any(select.groups for select in selects),
+        "order": any(select.order for select in selects),
+        "limit": any(select.limit for select in selects),
+        "negation": any(
+            getattr(x, "negated", False) or getattr(x, "operator", "") in ("!=", "except") for x in found
+        ),
+    }
+    return frozenset(name for name in needs if needs[name])
 
 
 def spider(file: Path) -> list[Example]:

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
+from mediator.text.english import singular
 from nl_frontend.construct.constants import UnfitError
 from nl_frontend.construct.query import Writer
 from nl_frontend.construct.spelling import Spelling, block
 from nl_frontend.form import Combination, Count, Exists, Expression, Field, Form, Node, Query, Select, parts
 from nl_frontend.index import Index
-from nl_frontend.links import Linked
 from nl_frontend.schema import Attribute, Class, Relation, Schema
+from nl_frontend.words import word_lists
 
-__all__ = ["UnfitError", "construct", "once_each"]
+__all__ = ["UnfitError", "construct"]
 
 
 def construct(form: Form, index: Index) -> str:
@@ -28,30 +29,6 @@ def construct(form: Form, index: Index) -> str:
         case _:
             lines = writer.query(_with_names(form, index.schema)).lines
     return "\n".join([*spelling.prologue(), *lines]) + "\n"
-
-
-def once_each(form: Form, linked: Linked, index: Index) -> Form:
-    """`Which drugs ...` asks for things, which a join must not repeat. `The names of ...` asks for rows."""
-    if not isinstance(form, Select) or form.distinct or form.groups or form.having:
-        return form
-    fields = [x for x in (*form.outputs, *(order.by for order in form.order)) if isinstance(x, Field)]
-    asked = {link.item for link in linked.links if link.score >= 0.6}
-    shown = {
-        x.node if isinstance(x, Field) and x.attribute.naming and x.attribute not in asked else x
-        for x in form.outputs
-    }
-    node = shown.pop()
-    if (
-        shown
-        or not isinstance(node, Node)
-        or any(not isinstance(x.by, Field) or x.by.node != node for x in form.order)
-    ):
-        return form
-    if node.cls.anonymous or node in form.outputs:
-        return replace(form, distinct=True)
-    if all(isinstance(x, Field) and x.attribute in index.vague for x in form.outputs):
-        return replace(form, outputs=(node,), distinct=True)
-    return replace(form, groups=(node, *fields)) if form.edges else form
 
 
 def _with_names(query: Query, schema: Schema) -> Query:
@@ -72,6 +49,14 @@ def _shown(output: Expression, select: Select, schema: Schema) -> list[Expressio
     may_repeat = select.limit is None and not select.groups
     fields = [Field(output, x) for x in schema.attributes_of[output.cls] if may_repeat or not x.many]
     names = [field for field in fields if field.attribute.naming]
+    names = names or [field for field in fields if _is_reference(field.attribute)][:1]
     if output.cls.anonymous and fields:
         return [*(names or fields)]
     return [output, *(field for field in names if field not in select.outputs)]
+
+
+def _is_reference(attribute: Attribute) -> bool:
+    """An invoice's `invoice number`, which people quote as they would a name."""
+    *start, last = attribute.labels[0].split()
+    is_own = {singular(word) for word in start} <= set(map(singular, attribute.owner.labels[0].split()))
+    return attribute.kind == "text" and is_own and last in (*word_lists()["identifier"], "reference")

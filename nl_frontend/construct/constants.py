@@ -11,7 +11,7 @@ from mediator.terms import vocabulary as xsd
 from mediator.terms.encoding import encode
 from mediator.terms.term import IRI, Term, iri, literal
 from nl_frontend.construct.spelling import Spelling
-from nl_frontend.form import Operator
+from nl_frontend.form import Operator, Unit
 from nl_frontend.index import Index
 from nl_frontend.index.kinds import DATE_PARTS, kind_of
 from nl_frontend.links import Value
@@ -62,6 +62,25 @@ class Constants:
         """Their difference is a duration such as P12D or PT0S."""
         duration = f"STR({self._day(last)} - {self._day(first)})"
         return f'{self._spelling.name(xsd.INTEGER)}(REPLACE({duration}, "[PDTS]", ""))'
+
+    def period(self, operand: Operand, unit: Unit) -> Operand:
+        """2024, `2024-Q1`, `2024-03` or the day."""
+        if unit == "day":
+            return Operand(self._day(operand), "date", xsd.DATE)
+        text, whole = _string(self.typed(operand)), self._spelling.name(xsd.INTEGER)
+        if unit == "year":
+            return Operand(f"{whole}(SUBSTR({text}, 1, 4))", datatype=xsd.INTEGER)
+        if unit == "month":
+            return Operand(f"SUBSTR({text}, 1, 7)", "text", xsd.STRING)
+        quarter = f"{whole}(CEIL({whole}(SUBSTR({text}, 6, 2)) / 3))"
+        return Operand(f'CONCAT(SUBSTR({text}, 1, 4), "-Q", STR({quarter}))', "text", xsd.STRING)
+
+    def age(self, variable: str, birth: Attribute) -> str:
+        """In whole years, today."""
+        operand, today = Operand(variable, "date", birth.datatype, birth), date.today()
+        born = variable if kind_of(birth.datatype) == "date" else self._day(operand)
+        is_early = f"MONTH({born}) * 100 + DAY({born}) > {today.month * 100 + today.day}"
+        return f"{today.year} - YEAR({born}) - IF({is_early}, 1, 0)"
 
     def _day(self, operand: Operand) -> str:
         if operand.datatype == xsd.DATE:

@@ -1,12 +1,23 @@
 """The triples of one `Select`, and the expressions over their variables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from mediator.terms import vocabulary as xsd
 from mediator.terms.term import IRI, Term, literal
 from nl_frontend.construct.constants import Constants, Operand
+from nl_frontend.construct.shapes import fields_in
 from nl_frontend.construct.spelling import Spelling, block
-from nl_frontend.form import Aggregate, Arithmetic, Expression, Field, Node, Select
+from nl_frontend.form import (
+    Aggregate,
+    Arithmetic,
+    Expression,
+    Field,
+    Node,
+    Period,
+    Select,
+    Share,
+    is_aggregated,
+)
 from nl_frontend.index import Index
 
 _UNBOUND = "1/0"
@@ -21,14 +32,6 @@ _EXTREMES = {
     xsd.DECIMAL: (f"-{_LARGEST}.0", f"{_LARGEST}.0"),
     xsd.STRING: ("", "\U0010fffd"),
 }
-
-
-def fields_in(expression: Expression) -> Iterator[Field]:
-    """Those outside aggregates."""
-    if isinstance(expression, Field):
-        yield expression
-    elif isinstance(expression, Arithmetic):
-        yield from (*fields_in(expression.left), expression.right)
 
 
 class Pattern:
@@ -63,6 +66,22 @@ class Pattern:
         self.fields: dict[Field, str] = {}
         self._required: set[Field] = set()
         self._certain: set[Expression] = set()
+        self._bound: dict[Period | Share, tuple[str, str]] = {}
+        """A variable, and the expression that gives it."""
+        self.in_branches = False
+        """Whether the rows come from a union, in which any variable may be unbound."""
+
+    def pick(self, share: Share, test: str) -> None:
+        """Gives a variable to the part of the whole that passes the test."""
+        whole = self.operand(share.of)
+        value = whole.text if isinstance(share.of, Node) else self._constants.number(whole)
+        self._bound[share] = self._spelling.variable("part"), f"IF({test}, {value}, {_UNBOUND})"
+
+    def variables(self, aggregate: Aggregate | Share) -> list[str]:
+        """Those that it reads."""
+        read = [aggregate.of] if isinstance(aggregate.of, Node) else list(fields_in(aggregate.of))
+        part = [self._bound[aggregate][0]] if isinstance(aggregate, Share) else []
+        return [*(self.operand(each).text for each in read), *part]
 
     def require(self, expression: Expression) -> None:
         """Rows that lack one of its attributes are not wanted."""
@@ -76,8 +95,8 @@ class Pattern:
         self._certain.add(expression)
 
     def is_optional(self, expression: Expression) -> bool:
-        if isinstance(expression, Aggregate):
-            return expression.function != "count"
+        if is_aggregated(expression):
+            return not (isinstance(expression, Aggregate) and expression.function == "count")
         return any(x.attribute.optional and x not in self._required for x in fields_in(expression))
 
     def operand(self, expression: Expression) -> Operand:
@@ -93,6 +112,17 @@ class Pattern:
                 if sign == "-" and ours.kind == theirs.kind == "date":
                     return Operand(self._constants.days_between(ours, theirs), datatype=xsd.INTEGER)
                 return Operand(f"({self._constants.number(ours)} {sign} {self._constants.number(theirs)})")
+            case Period(unit, of):
+                period = self._constants.period(self.operand(of), unit)
+                if expression not in self._bound:
+                    self._bound[expression] = self._spelling.variable(unit), period.text
+                return period._replace(text=self._bound[expression][0])
+            case Share(of):
+                part = self._bound[expression][0]
+                if isinstance(of, Node):
+                    return Operand(f"(100 * COUNT(DISTINCT {part}) / COUNT(DISTINCT {self.nodes[of]}))")
+                whole = self._aggregate(Aggregate("sum", of)).text
+                return Operand(f"(100 * SUM(COALESCE({part}, 0)) / {whole})")
         return self._aggregate(expression)
 
     def lines(self) -> list[str]:
@@ -103,6 +133,11 @@ class Pattern:
             if attribute.prefix:
                 prefix = self._spelling.term(literal(attribute.prefix))
                 later.append(f"BIND (STRAFTER(STR({subject}), {prefix}) AS {variable})")
+            elif attribute.birth:
+                born = self._spelling.variable("born")
+                triple = [f"{subject} {self._spelling.name(attribute.birth.iri)} {born} ."]
+                later += block("OPTIONAL", triple) if self.is_optional(field) else triple
+                later.append(f"BIND ({self._constants.age(born, attribute.birth)} AS {variable})")
             elif attribute.iri == xsd.RDF_TYPE:
                 kinds = [terms[0] for terms in self._index.stored[attribute].values()]
                 typed = [f"{subject} a {variable} .", f"FILTER ({self._constants.among(variable, kinds)})"]
@@ -111,6 +146,7 @@ class Pattern:
                 later += block("OPTIONAL", [f"{subject} {self._spelling.name(attribute.iri)} {variable}"])
             else:
                 said[field.node].append(f"{self._spelling.name(attribute.iri)} {variable}")
+        later += (x for name, text in self._bound.values() for x in f"BIND ({text} AS {name})".split("\n"))
         lines: list[str] = []
         for node, own in said.items():
             classes = ", ".join(map(self._spelling.name, self.classes.get(node, ())))
@@ -122,7 +158,7 @@ class Pattern:
 
     def _is_certain(self, expression: Expression, number: bool) -> bool:
         """Whether it has a value wherever its attributes have."""
-        if isinstance(expression, Node | Aggregate) or expression in self._certain:
+        if isinstance(expression, Node | Period) or is_aggregated(expression) or expression in self._certain:
             return True
         if isinstance(expression, Arithmetic) and expression.sign == "/":
             return False
@@ -140,6 +176,7 @@ class Pattern:
         shape = self._constants.typed(operand, number)._replace(attribute=None)
         value = shape.text
         certain = not self.is_optional(aggregate.of) and self._is_certain(aggregate.of, number)
+        certain &= not self.in_branches
         may_be_empty = self._select.where and not self._select.groups
         if certain and not (function == "AVG" and may_be_empty):
             text = f"{function}({distinct}{value})"

@@ -1,28 +1,30 @@
-"""Writes queries, and the conditions that hold queries in their turn."""
+"""Writes queries: their patterns, groups and order."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from mediator.terms.vocabulary import RDF_TYPE
+from nl_frontend.construct import shapes
+from nl_frontend.construct.conditions import Conditions
 from nl_frontend.construct.constants import Constants, Operand, UnfitError
-from nl_frontend.construct.pattern import Pattern, fields_in
+from nl_frontend.construct.pattern import Pattern
+from nl_frontend.construct.shapes import fields_in, is_plain, tested
 from nl_frontend.construct.spelling import Spelling, block
 from nl_frontend.form import (
     Aggregate,
     Among,
-    AnyOf,
-    Arithmetic,
     Between,
     Combination,
     Comparison,
     Condition,
     Expression,
     Field,
-    Missing,
     Node,
+    Period,
     Query,
     Select,
+    Share,
 )
 from nl_frontend.index import Index
 from nl_frontend.links import Value
@@ -52,8 +54,14 @@ class Writer:
         if isinstance(query, Select) and is_plain(query):
             return _Select(replace(query, outputs=(), order=()), self, given or {}).body()
         if isinstance(query, Select) and query.having and not query.groups:
-            query = replace(query, outputs=tuple(_tested(query.having)[:1]), order=())
+            query = replace(query, outputs=tuple(tested(query.having)[:1]), order=())
         return block("", self.query(query).lines)
+
+    def matching(self, select: Select) -> tuple[list[str], Operand]:
+        """The pattern of a plain query's rows that have its first output, and that output."""
+        inner = _Select(replace(select, order=()), self)
+        inner.pattern.require(select.outputs[0])
+        return inner.body(), inner.pattern.operand(select.outputs[0])
 
     def _combined(self, query: Combination, names: Sequence[str]) -> Written:
         left = self.query(query.left, names)
@@ -72,67 +80,109 @@ class Writer:
         return Written([*lines, f"GROUP BY {listed}", f"HAVING ({test})"], left.outputs, optional)
 
 
-def is_plain(select: Select) -> bool:
-    aggregates = any(isinstance(output, Aggregate) for output in select.outputs)
-    return not (aggregates or select.groups or select.having or select.limit is not None)
-
-
 class _Select:
     def __init__(self, select: Select, writer: Writer, given: Mapping[Node, str] | None = None) -> None:
         self._select = select
-        self._writer = writer
         self._spelling, self._constants = writer.spelling, writer.constants
-        self._pattern = pattern = Pattern(select, writer.index, writer.spelling, given or {})
-        self._subqueries: list[str] = []
-        self._keys: list[str] = []
-        shown = [*select.outputs, *select.groups, *(order.by for order in select.order)]
-        aggregates = [x for x in (*shown, *_tested(select.having)) if isinstance(x, Aggregate)]
+        self.pattern = pattern = Pattern(select, writer.index, writer.spelling, given or {})
+        self._aggregates = aggregates = shapes.aggregates(select)
+        shown = [*shapes.shown(select), *filter(None, [select.within])]
         for expression in (*shown, *(aggregate.of for aggregate in aggregates)):
             for field in fields_in(expression):
                 pattern.operand(field)
         self._shown = set(pattern.fields)
+        self._conditions = Conditions(pattern, self._shown, writer)
         # SPARQL allows beside an aggregate only what is grouped by.
-        beside = (*shown, *_tested(select.having)) if aggregates or select.groups else ()
-        self._groups = [key for x in beside for key in ([x] if isinstance(x, Node) else fields_in(x))]
+        beside = (leaf for x in shown for leaf in shapes.leaves(x) if aggregates or select.groups)
+        self._groups = [leaf for leaf in beside if not isinstance(leaf, Aggregate | Share)]
         for condition in select.where:
             if isinstance(condition, Comparison | Between | Among):
                 pattern.require(condition.left)
-        functions = {aggregate.function for aggregate in aggregates}
+        for expression in shown:
+            if isinstance(expression, Period) or expression == select.within:
+                pattern.require(expression)
+        functions = {x.function if isinstance(x, Aggregate) else "count" for x in aggregates}
         if len({aggregate.of for aggregate in aggregates}) == 1 and "count" not in functions:
             pattern.require_value(aggregates[0].of, not functions.isdisjoint(("sum", "avg")))
-        if select.order and select.limit is not None:
+        if select.order and (select.limit is not None or select.within):
             pattern.require_value(select.order[0].by)
+        for share in aggregates:
+            if isinstance(share, Share):
+                pattern.pick(share, " && ".join(self._conditions.test(x, certain=False) for x in share.where))
+        self._grains = self._grains_of(aggregates)
+        pattern.in_branches = len(self._grains) > 1
 
     def body(self) -> list[str]:
-        tests = [self._test(x) for x in self._select.where if not self._is_said(x)] + self._pattern.filters
+        tests = [self._conditions.test(x) for x in self._select.where if not self._is_said(x)]
         filters = [
-            x if x.startswith(("EXISTS {", "NOT EXISTS {")) and x[-1] == "}" else f"({x})" for x in tests
+            x if x.startswith(("EXISTS {", "NOT EXISTS {")) and x[-1] == "}" else f"({x})"
+            for x in (*tests, *self.pattern.filters)
         ]
         lines = [line for test in filters for line in f"FILTER {test}".split("\n")]
-        return [*self._subqueries, *self._pattern.lines(), *lines]
+        return [*self._conditions.subqueries, *self.pattern.lines(), *lines]
 
     def written(self, names: Sequence[str]) -> Written:
-        select, pattern = self._select, self._pattern
+        select, pattern = self._select, self.pattern
         heads, outputs = [], []
         for place, expression in enumerate(select.outputs):
             operand = pattern.operand(expression)
             name = names[place] if names else operand.text
-            if not names and (isinstance(expression, Aggregate | Arithmetic) or name in heads):
+            if not names and (not isinstance(expression, Node | Field | Period) or name in heads):
                 name = self._spelling.variable(_label(expression))
             heads.append(name if name == operand.text else f"({operand.text} AS {name})")
             outputs.append(operand._replace(text=name))
-        having = [self._test(condition, grouped=True) for condition in select.having]
-        keys = list(dict.fromkeys([*(pattern.operand(key).text for key in self._groups), *self._keys]))
+        having = [self._conditions.test(condition, grouped=True) for condition in select.having]
+        keys = [pattern.operand(key).text for key in self._groups]
+        keys = list(dict.fromkeys([*keys, *self._conditions.keys]))
         order = [
             f"{'DESC' if x.descending else 'ASC'}({self._constants.comparable(pattern.operand(x.by))})"
             for x in select.order
         ]
-        lines = block(f"SELECT {'DISTINCT ' * select.distinct}{' '.join(heads)} WHERE", self.body())
+        body = self._firsts(self._once(self.body(), keys))
+        lines = block(f"SELECT {'DISTINCT ' * select.distinct}{' '.join(heads)} WHERE", body)
         lines += [f"GROUP BY {' '.join(keys)}"] * bool(keys)
         lines += f"HAVING ({' && '.join(having)})".split("\n") * bool(having)
         lines += [f"ORDER BY {' '.join(order)}"] * bool(order)
         lines += [f"LIMIT {select.limit}"] * (select.limit is not None)
         return Written(lines, outputs, any(map(pattern.is_optional, select.outputs)))
+
+    def _grains_of(self, aggregates: Sequence[Aggregate | Share]) -> dict[frozenset[Node], list[str]]:
+        """The variables to aggregate, by the nodes whose members count once. Empty if rows will do."""
+        select, grains = self._select, dict[frozenset[Node], list[str]]()
+        parts = [x.of.node for x in aggregates if isinstance(x, Share) and isinstance(x.of, Field)]
+        once = any(isinstance(x, Aggregate) and x.once for x in aggregates)
+        if not (once or any(shapes.repeating(select, [node]) for node in parts)):
+            return grains
+        added = []
+        for each in aggregates:
+            nodes = shapes.span(select, shapes.nodes_in(each.of))
+            variables = self.pattern.variables(each)
+            if isinstance(each, Share) or (not each.distinct and each.function not in ("min", "max")):
+                added += variables
+                nodes = nodes if isinstance(each, Share) or each.once else frozenset(select.nodes)
+            grains.setdefault(nodes, []).extend(variables)
+        if any(sum(name in variables for variables in grains.values()) > 1 for name in added):
+            raise UnfitError("one attribute can't be added up in two ways")
+        return grains
+
+    def _once(self, body: list[str], keys: Sequence[str]) -> list[str]:
+        """A branch for each grain. An aggregate skips the rows of the others, which leave it unbound."""
+        lines: list[str] = []
+        for nodes, variables in self._grains.items():
+            members = [self.pattern.nodes[node] for node in self._select.nodes if node in nodes]
+            listed = " ".join(dict.fromkeys((*keys, *members, *variables)))
+            lines += block("UNION" * bool(lines), block(f"SELECT DISTINCT {listed} WHERE", body))
+        return lines or body
+
+    def _firsts(self, body: list[str]) -> list[str]:
+        """The rows that have their group's best value."""
+        if not self._select.within:
+            return body
+        key, (order, *_) = self.pattern.operand(self._select.within).text, self._select.order
+        value = self._constants.comparable(self.pattern.operand(order.by))
+        best = self._spelling.variable("highest" if order.descending else "lowest")
+        head = f"SELECT {key} ({'MAX' if order.descending else 'MIN'}({value}) AS {best}) WHERE"
+        return [*block("", [*block(head, body), f"GROUP BY {key}"]), *body, f"FILTER ({value} = {best})"]
 
     def _is_said(self, condition: Condition) -> bool:
         """Says an equality with one term as a triple, if nothing else needs the variable."""
@@ -142,97 +192,15 @@ class _Select:
                 if len(terms) != 1 or attribute.prefix or field in self._shown:
                     return False
                 if attribute.iri == RDF_TYPE:
-                    others = [cls for cls in self._pattern.classes.get(node, ()) if cls != node.cls.iri]
-                    self._pattern.classes[node] = [*others, terms[0].text]
-                elif attribute.many or _tested(self._select.where).count(field) == 1:
+                    others = [cls for cls in self.pattern.classes.get(node, ()) if cls != node.cls.iri]
+                    self.pattern.classes[node] = [*others, terms[0].text]
+                elif attribute.many or tested(self._select.where).count(field) == 1:
                     said = f"{self._spelling.name(attribute.iri)} {self._spelling.term(terms[0])}"
-                    self._pattern.said[node].append(said)
+                    self.pattern.said[node].append(said)
                 else:
                     return False
                 return True
         return False
-
-    def _test(self, condition: Condition, grouped: bool = False, certain: bool = True) -> str:
-        """`certain` is false within an option, which need not hold."""
-        match condition:
-            case AnyOf(options):
-                tests = (" && ".join(self._test(x, grouped, False) for x in option) for option in options)
-                either = " || ".join(tests)
-                return either if certain and not grouped else f"({either})"
-            case Missing(Field(node, attribute), negated):
-                if attribute.prefix or attribute.iri == RDF_TYPE:
-                    raise UnfitError(f"every {node.cls.labels[0]} has one")
-                triple = f"{self._pattern.nodes[node]} {self._spelling.name(attribute.iri)} []"
-                return f"{'NOT ' * (not negated)}EXISTS {{ {triple} }}"
-            case Among():
-                return self._among(condition)
-            case Comparison(Field(node, attribute), "=" | "!=" as operator, Value() as value) if (
-                attribute.prefix or attribute.iri == RDF_TYPE
-            ):
-                member, terms = self._pattern.nodes[node], self._constants.terms(attribute, value)
-                if attribute.prefix:
-                    return self._constants.among(member, terms, operator == "!=")
-                if not terms:
-                    raise UnfitError(f"'{value.text}' is no kind of {node.cls.labels[0]}")
-                return f"{'NOT ' * (operator == '!=')}EXISTS {{ {member} a {self._spelling.term(terms[0])} }}"
-        left = condition.left
-        if isinstance(left, Field) and left.attribute.many and left not in self._shown:
-            # Some value must pass. Joining them all would repeat the row.
-            attribute = left.attribute
-            own = Operand(
-                self._spelling.variable(attribute.labels[0]), attribute.kind, attribute.datatype, attribute
-            )
-            triple = f"{self._pattern.nodes[left.node]} {self._spelling.name(attribute.iri)} {own.text}"
-            return f"EXISTS {{ {triple} FILTER ({self._compared(own, condition, grouped, certain)}) }}"
-        return self._compared(self._pattern.operand(left), condition, grouped, certain)
-
-    def _compared(self, left: Operand, condition: Comparison | Between, grouped: bool, certain: bool) -> str:
-        test = self._constants.test
-        if isinstance(condition, Between):
-            return f"{test(left, '>=', condition.low)} && {test(left, '<=', condition.high)}"
-        if isinstance(condition.right, Value):
-            return test(left, condition.operator, condition.right)
-        if isinstance(condition.right, Select):
-            lines, (right, *_), _ = self._writer.query(condition.right)
-            self._subqueries += block("", lines) if certain else block("OPTIONAL", lines)
-            self._keys += [right.text] * grouped
-        else:
-            right = self._pattern.operand(condition.right)
-        if condition.operator[0].isalpha():
-            raise UnfitError(f"'{condition.operator}' needs a text")
-        return f"{self._constants.comparable(left)} {condition.operator} {self._constants.comparable(right)}"
-
-    def _among(self, condition: Among) -> str:
-        left, query = self._pattern.operand(condition.left), condition.query
-        if not isinstance(query, Select) or not is_plain(query):
-            lines, (right, *_), _ = self._writer.query(query)
-            lines = [*block("", lines), f"FILTER ({self._same(left, right)})"]
-        elif isinstance(output := query.outputs[0], Node):
-            lines = self._writer.group(query, {output: left.text})
-        else:
-            inner = _Select(replace(query, order=()), self._writer)
-            inner._pattern.require(output)
-            lines = [*inner.body(), f"FILTER ({self._same(left, inner._pattern.operand(output))})"]
-        test = "\n".join(block("NOT EXISTS" if condition.negated else "EXISTS", lines))
-        return f"BOUND({left.text}) && {test}" if self._pattern.is_optional(condition.left) else test
-
-    def _same(self, left: Operand, right: Operand) -> str:
-        if left.datatype == right.datatype:
-            return f"{left.text} = {right.text}"
-        return f"{self._constants.comparable(left)} = {self._constants.comparable(right)}"
-
-
-def _tested(conditions: Sequence[Condition]) -> list[Expression]:
-    """What conditions are about, leaving out the queries in them."""
-    found: list[Expression] = []
-    for condition in conditions:
-        if isinstance(condition, AnyOf):
-            found += (expression for option in condition.options for expression in _tested(option))
-            continue
-        found.append(condition.left)
-        if isinstance(condition, Comparison) and not isinstance(condition.right, Value | Select):
-            found.append(condition.right)
-    return found
 
 
 def _label(expression: Expression) -> str:
@@ -245,4 +213,6 @@ def _label(expression: Expression) -> str:
             return attribute.labels[0]
         case Node(cls):
             return cls.labels[0]
+        case Share():
+            return "percentage"
     return "result"

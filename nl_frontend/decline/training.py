@@ -93,7 +93,7 @@ def samples(name: str, database: Prepared, records: Sequence[Any]) -> Iterator[S
         lost = {at for at, token in words if stem(token.text) not in harmless()}
         if span and not lost:
             return
-        for candidate, _, leftovers in without(lacking).options(linked, classify(linked.text))[:1]:
+        for candidate, _, _, leftovers in without(lacking).options(linked, classify(linked.text))[:1]:
             marks = [place in lost for place in suspects(leftovers)]
             if not leftovers.dropped() and (any(marks) or meaning(candidate.form) == meaning(right)):
                 yield Sample(name, question, Signs(leftovers, candidate).rows(), marks)

@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from mediator import Mediator
 from mediator.config import Config
@@ -43,6 +43,8 @@ class Index:
     """Names that many members share, such as job titles."""
     partial: bool = False
     """Whether it is for a user who may see only some of the graph."""
+    glosses: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Other words for each IRI, from its comments."""
 
 
 def build_index(mediator: Mediator, languages: Languages | None = None) -> Index:
@@ -116,6 +118,7 @@ def _assemble(
         tuple(x for x in columns if x.kind == "text" and x not in stored and (x.owner.iri, x.iri) in indexed),
         {name: labels.by_language(name) for name in (*outline.classes, *(each.iri for each in properties))},
         tuple(column.outage for column in read.values() if column.outage),
+        glosses={item.iri: labels.glosses(item.iri) for item in schema.items},
     )
 
 

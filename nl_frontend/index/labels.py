@@ -9,10 +9,15 @@ from mediator.execute.outline import Outline, Wording
 from mediator.terms.term import Term
 from mediator.terms.vocabulary import RDFS
 from mediator.text import names
+from mediator.text.english import STOP_WORDS
 from nl_frontend.languages import Languages
 from nl_frontend.words import word_lists
 
 _IDENTIFIER = re.compile(r"\S*(_|[a-z][A-Z])\S*")
+_HEAD = re.compile(
+    r"(?:[\w ]{,40}? (?:is|are|means) )?(?:an? |the |any )?([a-z, -]+?)"
+    r"(?= (?:of|in|on|for|to|by|at|with|that|which|who|whose|where|when|\w{3,}ed)\b| ?[.:;(]|$)"
+)
 
 
 def local_name(iri: str) -> str:
@@ -47,6 +52,13 @@ class Labels:
         """The owner's own words. The key is empty for those in an unstated language."""
         labels = self._wording.get(iri, Wording()).labels
         return {"": self._written(iri)[0]} | {_language(x): _plain(x.text) for x in reversed(labels)}
+
+    def glosses(self, iri: str) -> tuple[str, ...]:
+        """What its comments say that it is: `A renter or occupant who ...` gives two."""
+        comments = (x.text for x in self._wording.get(iri, Wording()).comments if _language(x) in ("", "en"))
+        heads = (match[1] for text in comments if (match := _HEAD.match(text.strip().lower())))
+        phrases = (x for head in heads for x in re.split(r",? or (?:an? )?|, (?:an? )?", head))
+        return tuple(x for x in phrases if 0 < len(x.split()) < 4 and STOP_WORDS.isdisjoint(x.split()))
 
     def _written(self, iri: str) -> list[str]:
         labels, synonyms, _ = self._wording.get(iri, Wording())

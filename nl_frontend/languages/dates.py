@@ -12,7 +12,7 @@ from nl_frontend.languages.tokens import Period, Token, extent, sentence
 from nl_frontend.languages.vocabulary import Vocabulary
 
 _DAY = timedelta(days=1)
-_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+_MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 _DAYS_IN = {"day": 1, "week": 7}
 
 
@@ -22,6 +22,8 @@ class Calendar:
     """The names of each month."""
     days: Mapping[str, int]
     """Words such as "yesterday", with their distance from today."""
+    ordinals: Mapping[str, int]
+    """Those that count the quarters of a year."""
     steps: Mapping[str, int]
     """Words such as "last", with their direction."""
 
@@ -37,27 +39,42 @@ class Calendar:
             except (ValueError, OverflowError):  # 31 February stays words, and so is declined
                 return groups[0]
 
+        tokens = self._range.substitute(tokens, lambda g: [*g[1], *g[3], *g[2], *g[3]])
         for pattern, period in self._forms:
             tokens = pattern.substitute(tokens, partial(dated, period))
         return tokens
 
     @cached_property
-    def _forms(self) -> list[tuple[Pattern, Callable[[date, Groups], Period]]]:
-        units = [*_DAYS_IN, *_MONTHS_IN]
+    def _range(self) -> Pattern:
+        """In `January to March 2025`, the year is both months'."""
+        return Pattern("(@month) (=and/=or/=to/=through/=until/=- @month) (@year)", self._shorthands)
+
+    @cached_property
+    def _shorthands(self) -> dict[str, str]:
+        units = [*_DAYS_IN, "month", "quarter", "year"]
         choices = {
             "month": [name for names in self.months for name in names],
             "day": [f"{n}{ending}" for n in range(1, 32) for ending in ("", "st", "nd", "rd", "th")],
             "decade": [f"{year}s" for year in range(1800, 2100, 10)],
+            "part": ["q1", "q2", "q3", "q4", "h1", "h2"],
+            "ordinal": list(self.ordinals),
             "relative": list(self.days),
             "step": list(self.steps),
             "unit": units,
             "units": [*units, *(f"{unit}s" for unit in units)],
         }
         shorthands = {name: "/".join(f"={word}" for word in words) for name, words in choices.items()}
+        return shorthands | {"year": "YEAR | @step =year"}
+
+    @cached_property
+    def _forms(self) -> list[tuple[Pattern, Callable[[date, Groups], Period]]]:
         forms: dict[str, Callable[[date, Groups], Period]] = {
-            "(@day) [=of|STOP]? (@month) [COMMA|=of]? (YEAR)": lambda _, g: self._day(g[3], g[2], g[1]),
-            "(@month) (@day) COMMA? (YEAR)": lambda _, g: self._day(g[3], g[1], g[2]),
-            "(@month) [COMMA|=of]? (YEAR)": lambda _, g: _around(self._day(g[2], g[1]).first, "month"),
+            "(@day) [=of|STOP]? (@month) [COMMA|=of]? (@year)": lambda t, g: self._day(t, g[3], g[2], g[1]),
+            "(@month) (@day) COMMA? (@year)": lambda t, g: self._day(t, g[3], g[1], g[2]),
+            "(@month) [COMMA|=of]? (@year)": lambda t, g: _around(self._day(t, g[2], g[1]).first, "month"),
+            "(@part | =the? @ordinal =quarter/=half) =of? (@year)": lambda t, g: self._part(t, g[2], g[1]),
+            "(YEAR) (@part)": lambda today, g: self._part(today, g[1], g[2]),
+            "(=last/=this/=next) (@month)": self._nearest,
             "(@decade)": lambda _, g: Period(date(_whole(g[1]), 1, 1), date(_whole(g[1]) + 9, 12, 31)),
             "(@relative)": lambda today, g: _around(today + self.days[_word(g[1])] * _DAY, "day"),
             "(NUMBER) (@units) =ago": lambda today, g: _away(today, -_whole(g[1]), g[2]),
@@ -65,11 +82,30 @@ class Calendar:
             "=the (=last/=past/=next) () (@unit) {! =of}": self._stretch,
             "(@step) (@unit) {! =of}": lambda today, g: _away(today, self.steps[_word(g[1])], g[2]),
         }
-        return [(Pattern(source, shorthands), period) for source, period in forms.items()]
+        return [(Pattern(source, self._shorthands), period) for source, period in forms.items()]
 
-    def _day(self, year: Sequence[Token], month: Sequence[Token], day: Sequence[Token] = ()) -> Period:
-        number = next(n for n, names in enumerate(self.months, 1) if _word(month) in names)
-        return _around(date(_whole(year), number, _whole(day) if day else 1), "day")
+    def _year(self, today: date, year: Sequence[Token]) -> int:
+        return today.year + self.steps[_word(year)] if year[1:] else _whole(year)
+
+    def _month(self, month: Sequence[Token]) -> int:
+        return next(number for number, names in enumerate(self.months, 1) if _word(month) in names)
+
+    def _day(
+        self, today: date, year: Sequence[Token], month: Sequence[Token], day: Sequence[Token] = ()
+    ) -> Period:
+        return _around(date(self._year(today, year), self._month(month), _whole(day) if day else 1), "day")
+
+    def _part(self, today: date, year: Sequence[Token], part: Sequence[Token]) -> Period:
+        """`Q3`, or `the second half`."""
+        name = _word(part[-1:])
+        number = self.ordinals[_word(part[-2:])] if part[1:] else int(name[1])
+        unit = "half" if name[0] == "h" else "quarter"
+        return _around(date(self._year(today, year), number * _MONTHS_IN[unit], 1), unit)
+
+    def _nearest(self, today: date, groups: Groups) -> Period:
+        """`Last March` is the latest that is over."""
+        step, month = self.steps[_word(groups[1])], self._month(groups[2])
+        return _around(date(today.year + step * ((month - today.month) * step <= 0), month, 1), "month")
 
     def _stretch(self, today: date, groups: Groups) -> Period:
         steps = (self.steps[_word(groups[1])] or -1) * (_whole(groups[2]) if groups[2] else 1)

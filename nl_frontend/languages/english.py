@@ -9,6 +9,7 @@ import regex
 
 from mediator.text.english import STOP_WORDS
 from nl_frontend.languages.dates import Calendar
+from nl_frontend.languages.shorthand import spelt_out
 from nl_frontend.languages.tokens import Token, sentence
 from nl_frontend.languages.vocabulary import Vocabulary
 
@@ -35,7 +36,7 @@ class English:
         return sense
 
     def finish(self, tokens: Sequence[Token], today: date, vocabulary: Vocabulary) -> tuple[Token, ...]:
-        words = [word for token in tokens for word in self.words(token)]
+        words = list(spelt_out([word for token in tokens for word in self.words(token)], vocabulary))
         named = [self._named(words, at, vocabulary) for at in range(len(words))]
         return tuple(self._with_roles(self._calendar.read(named, today, vocabulary)))
 

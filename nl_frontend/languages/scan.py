@@ -13,6 +13,7 @@ import regex
 from nl_frontend.languages.tokens import Kind, Period, Token
 
 _MARK_TAGS = {",": "COMMA", ";": "COMMA", ".": "STOP", "?": "STOP", "!": "STOP"}
+_SIGN_TAGS = {"+": ["PLUS"], "/": ["SLASH"]}
 _APOSTROPHES = str.maketrans("\u2019\u2018`\u00b4", "''''")
 
 
@@ -67,7 +68,8 @@ class Script:
             elif match["word"] or match["date"]:
                 yield from self._words(match[0], match.start())
             else:
-                yield _token(match, "mark", match[0], None, "MARK", _MARK_TAGS.get(match[0], "SIGN"))
+                tags = _MARK_TAGS.get(match[0], "SIGN"), *_SIGN_TAGS.get(match[0], ())
+                yield _token(match, "mark", match[0], None, "MARK", *tags)
 
     def _number(self, match: regex.Match[str]) -> Token:
         digits = regex.sub(rf"{regex.escape(self.group_mark)}(?=\d{{3}}(?!\d))", "", match["number"])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from mediator.terms.vocabulary import RDF_TYPE
 from nl_frontend.index import Index
 from nl_frontend.languages import Languages, Plain, Token, Vocabulary
 from nl_frontend.link import typed
@@ -26,7 +27,7 @@ class Linker:
         codes: Mapping[str, Mapping[str, Sequence[str]]] | None = None,
     ) -> None:
         """`synonyms` are further labels by IRI, and `codes` labels for the stored values of properties."""
-        self._items = ItemMatcher(index.schema, synonyms or {})
+        self._items = ItemMatcher(index.schema, synonyms or {}, index.glosses)
         self._values = ValueMatcher(index, codes or {})
         self._affirmative = dict(_flags(index))
         endings = word_lists()["identifier"]
@@ -59,6 +60,7 @@ class Linker:
         for key, value in list(self._keyed(links, values, tokens)):
             links.append(Link(value.start, value.end, key, "synonym", _LIKELY))
             values.append(replace(value, attribute=key))
+        links += _wholes(values)
         values.sort(key=lambda value: (value.start, -value.end, -value.score))
         return Linked(plain, tuple(links), tuple(x for x in values if not _is_within(x, values)))
 
@@ -78,6 +80,13 @@ class Linker:
         for link in links:
             if isinstance(link.item, Attribute) and link.score > 0.4 and link.item in self._affirmative:
                 yield replace(self._affirmative[link.item], start=link.start, end=link.end, score=link.score)
+
+
+def _wholes(values: Sequence[Value]) -> Iterator[Link]:
+    """To name a subclass is to name its class too: cardiologists are doctors."""
+    for value in values:
+        if value.attribute and value.attribute.iri == RDF_TYPE and value.score >= SURE:
+            yield Link(value.start, value.end, value.attribute.owner, "stem", SURE)
 
 
 def _flags(index: Index) -> Iterator[tuple[Attribute, Value]]:

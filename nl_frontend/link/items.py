@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mediator.text.english import STOP_WORDS, stem
 from mediator.text.lexicon import everyday
 from nl_frontend.languages import Token
-from nl_frontend.link.senses import SYNONYM, Sense, Stock, Word, paraphrases, stems_of
+from nl_frontend.link.senses import SYNONYM, Sense, Stems, Stock, Word, paraphrases, stems_of
 from nl_frontend.links import Link, Match
 from nl_frontend.schema import Attribute, Item, Relation, Schema
 from nl_frontend.words import words_of
@@ -16,6 +16,9 @@ _MOST_AT_A_WORD = 24
 _MOST_SKIPPED = 2
 """Words such as `of the`, between two of a label's."""
 _LONGEST_COMPOUND = 4
+_GLOSSED = 0.8
+_MOST_GLOSSED = 2
+"""A gloss of more items than this, such as `entity`, tells none of them."""
 _ABBREVIATED = 4.3
 """On Zipf's scale. A rarer word of a label, such as `exp`, may be the start of a longer one."""
 
@@ -29,13 +32,19 @@ class _Label(NamedTuple):
 
 
 class ItemMatcher:
-    def __init__(self, schema: Schema, taught: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self, schema: Schema, taught: Mapping[str, Sequence[str]], glosses: Mapping[str, Sequence[str]]
+    ) -> None:
+        self._by_gloss: dict[Stems, list[Item]] = defaultdict(list)
         self._by_stem: dict[str, list[_Label]] = defaultdict(list)
         self._by_compound: dict[str, list[_Label]] = defaultdict(list)
         self.labels = [text for item in schema.items for text in (*item.labels, *taught.get(item.iri, ()))]
         words = {word for text in self.labels for word in words_of(text)}
         self._stock = Stock(words, (word for word in words if everyday(word) < _ABBREVIATED))
         for item in schema.items:
+            for gloss in glosses.get(item.iri, ()):
+                if not words.issuperset(words_of(gloss)):
+                    self._by_gloss[stems_of(words_of(gloss))].append(item)
             for text in (*item.labels, *taught.get(item.iri, ())):
                 label = _label(item, words_of(text))
                 self._by_compound[stem("".join(label.words))].append(label)
@@ -61,6 +70,9 @@ class ItemMatcher:
             span = words[start:end]
             if span[0].stop or span[-1].stop:
                 continue
+            glossed = self._by_gloss.get(tuple(word.stem for word in span), [])
+            for item in glossed if len(glossed) <= _MOST_GLOSSED else ():
+                yield Link(span[0].token, span[-1].token + 1, item, "stem", _GLOSSED)
             keys = {stem("".join(phrase)): SYNONYM for phrase in paraphrases(span)}
             if len(span) > 2:
                 keys["".join(word.text[0] for word in span)] = Sense(0.6, "synonym")

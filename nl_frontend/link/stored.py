@@ -11,6 +11,7 @@ from mediator.terms.term import IRI, Term
 from nl_frontend.index import Index
 from nl_frontend.index.kinds import kind_of
 from nl_frontend.languages import Token
+from nl_frontend.link.codes import meanings
 from nl_frontend.link.senses import SAME, SYNONYM, Sense, Stems, Stock, Word, paraphrases, stems_of
 from nl_frontend.links import Match, Value
 from nl_frontend.schema import Attribute
@@ -42,12 +43,13 @@ class ValueMatcher:
             if attribute.kind == "text" or (
                 attribute.kind == "number" and kind_of(attribute.datatype) == "text"
             ):
-                aliases = index.aliases.get(attribute, {})
+                aliases, decoded = index.aliases.get(attribute, {}), meanings(attribute, values)
                 for key, terms in values.items():
                     if terms[0].is_iri and key in aliases:
                         self._add(attribute, aliases[key][0], terms, aliases[key])
                     else:
-                        self._add(attribute, terms[0].text.strip(), terms, (key, *aliases.get(key, ())))
+                        names = (key, decoded.get(key, key), *aliases.get(key, ()))
+                        self._add(attribute, terms[0].text.strip(), terms, names)
         for attribute in index.schema.attributes:
             for code, labels in codes.get(attribute.iri, {}).items():
                 self._add(attribute, code, index.stored.get(attribute, {}).get(folded(code), ()), labels)

@@ -27,7 +27,9 @@ from nl_frontend.form import (
     Missing,
     Node,
     Order,
+    Period,
     Select,
+    Share,
 )
 from nl_frontend.index import build_index
 from nl_frontend.languages import Languages
@@ -72,6 +74,10 @@ class World:
 
     def housed(self, *outputs, **clauses):
         return Select(outputs, (self.pet, self.shelter), (self.edge,), **clauses)
+
+    def by(self, unit, field):
+        period = Period(unit, field)
+        return self.pets(period, Aggregate("count", self.pet), groups=(period,))
 
     def ids(self, *conditions):
         return self.pets(self.id, where=conditions)
@@ -164,6 +170,42 @@ SAME_AS_SQL = {
         w.pets(w.age, groups=(w.age,))
     ),
     f"SELECT age * {WEIGHT} FROM pet": lambda w: w.pets(Arithmetic("*", w.age, w.weight)),
+    "SELECT 100.0 * sum(age > 4) / count(*) FROM pet": lambda w: w.pets(
+        Share(w.pet, (Comparison(w.age, ">", number(4)),))
+    ),
+    f"SELECT s.name, 100.0 * total(iif(kind = 'cat', age, 0)) / sum(age) {JOINED} GROUP BY 1": lambda w: (
+        w.housed(
+            w.shelter_name, Share(w.age, (Comparison(w.kind, "=", text("cat")),)), groups=(w.shelter_name,)
+        )
+    ),
+    "SELECT 100.0 * 1 / 3": lambda w: Select(
+        (Share(w.shelter, (Among(w.shelter, w.housed(w.shelter), negated=True),)),), (w.shelter,)
+    ),
+    "SELECT 1.0 * sum(age) / count(*) FROM pet": lambda w: w.pets(
+        Arithmetic("/", Aggregate("sum", w.age), Aggregate("count", w.pet))
+    ),
+    "SELECT substr(seen, 1, 7), count(*) FROM pet WHERE seen NOTNULL GROUP BY 1": lambda w: w.by(
+        "month", w.seen
+    ),
+    "SELECT substr(came, 1, 4), count(*) FROM pet WHERE came NOTNULL GROUP BY 1": lambda w: w.by(
+        "year", w.came
+    ),
+    "VALUES ('2019-Q4', 1), ('2020-Q1', 1), ('2020-Q4', 1), ('2021-Q1', 1)": lambda w: w.by(
+        "quarter", w.came
+    ),
+    "SELECT id FROM pet p WHERE age = (SELECT max(age) FROM pet WHERE shelter = p.shelter)": lambda w: (
+        w.housed(w.id, order=(Order(w.age, True),), within=w.shelter)
+    ),
+    "SELECT sum(id) FROM shelter WHERE id IN (SELECT shelter FROM pet)": lambda w: w.housed(
+        Aggregate("sum", w.shelter_id, once=True)
+    ),
+    f"SELECT s.name, s.id, avg(age), count(*) {JOINED} GROUP BY 1": lambda w: w.housed(
+        w.shelter_name,
+        Aggregate("sum", w.shelter_id, once=True),
+        Aggregate("avg", w.age),
+        Aggregate("count", w.pet, True),
+        groups=(w.shelter_name,),
+    ),
 }
 
 
@@ -173,7 +215,11 @@ def test_rows_are_those_of_sql(world, sql):
         database.executescript(SCRIPT)
         expected = list(map(_plain, database.execute(sql)))
     arrange = list if "ORDER BY" in sql else Counter
-    assert arrange(world.rows(SAME_AS_SQL[sql](world))) == arrange(expected)
+    form = SAME_AS_SQL[sql](world)
+    assert arrange(world.rows(form)) == arrange(expected)
+    ox.Store().query(construct(form, world.index))
+    for code in Languages().codes:
+        assert Reading(world.index, Languages()[code]).of(form).endswith(".")
 
 
 CONDITIONS = {

@@ -1,6 +1,7 @@
 """The question classifier against an SVM: `python -m benchmarks.quality.ask.classifier`."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from random import Random
 from statistics import mean
 from typing import Any
@@ -9,6 +10,7 @@ from sklearn.svm import LinearSVC
 
 from nl_frontend.classify import OPERATIONS, Classification, classify, training
 from nl_frontend.classify.training import Example
+from nl_frontend.training.spider import records
 from tools.datasets.files import public
 
 FOLDS = 10
@@ -18,13 +20,17 @@ _LEARNERS: dict[str, Callable[[], Any]] = {
 }
 
 
+def _typed(file: Path) -> list[Example]:
+    return [Example(row["question"], row["type"]) for row in records(file)]
+
+
 def _accuracy(examples: Sequence[Example], guess: Callable[[str], Classification]) -> float:
     return mean(guess(each.question).type == each.type for each in examples)
 
 
 def _validate() -> None:
-    """Each fold's model is trained as the shipped one is. A question's variants stay in its fold."""
-    sets = [training.typed(public(f"questions/lcquad{number}/train.jsonl.gz")) for number in (1, 2)]
+    """The shipped method, with LC-QuAD's training parts among its examples. A question's variants stay in its fold."""
+    sets = [_typed(public(f"questions/lcquad{number}/train.jsonl.gz")) for number in (1, 2)]
     spider = training.spider(public("questions/spider/train.jsonl.gz"))
     for examples in sets:
         Random(0).shuffle(examples)
@@ -41,20 +47,27 @@ def _validate() -> None:
 def _test() -> None:
     spider = training.spider(public("questions/spider/dev.jsonl.gz"))
     sets = {
-        "LC-QuAD 1 test": training.typed(public("questions/lcquad1/test.jsonl.gz")),
-        "LC-QuAD 2 test": training.typed(public("questions/lcquad2/test.jsonl.gz")),
+        "LC-QuAD 1 test": _typed(public("questions/lcquad1/test.jsonl.gz")),
+        "LC-QuAD 2 test": _typed(public("questions/lcquad2/test.jsonl.gz")),
         "QALD-9, train and test": [
             each
             for part in ("train", "test")
-            for each in training.typed(public(f"questions/qald9/qald9-{part}.jsonl.gz"))
+            for each in _typed(public(f"questions/qald9/qald9-{part}.jsonl.gz"))
         ],
         "Spider dev": spider,
     }
-    dice = Random(1)
-    print("| The shipped model | Questions | As written | Lower case, with typos |\n|---|---|---|---|")
+    lcquad = [x for n in (1, 2) for x in _typed(public(f"questions/lcquad{n}/train.jsonl.gz"))]
+    others = training.spider(public("questions/spider/train.jsonl.gz"))
+    fitted, dice = training.fit(training.varied([*lcquad, *others])).classify, Random(1)
+    print(
+        "| Test set | Questions | Shipped | With typos | Fitted to LC-QuAD | With typos |",
+        "|---" * 6 + "|",
+        sep="\n",
+    )
     for name, examples in sets.items():
-        casual = _accuracy(examples, lambda question: classify(training.mistyped(question, dice)))
-        print(f"| {name} | {len(examples):,} | {_accuracy(examples, classify):.1%} | {casual:.1%} |")
+        casual = [each._replace(question=training.mistyped(each.question, dice)) for each in examples]
+        scores = (_accuracy(x, guess) for guess in (classify, fitted) for x in (examples, casual))
+        print(f"| {name} | {len(examples):,} |", *(f"{score:.1%} |" for score in scores))
     print("\n| Spider dev |", " | ".join(OPERATIONS), "|\n|---|" + "---|" * len(OPERATIONS))
     print("| F1 |", *(f"{_f1(spider, name):.2f} |" for name in OPERATIONS), "\n")
 

@@ -1,0 +1,106 @@
+"""What the clauses of one `Select` are made of, and how its joins repeat its members."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar, cast
+
+from nl_frontend.form import (
+    Aggregate,
+    AnyOf,
+    Arithmetic,
+    Comparison,
+    Condition,
+    Expression,
+    Field,
+    Node,
+    Period,
+    Select,
+    Share,
+    is_aggregated,
+)
+from nl_frontend.links import Value
+from nl_frontend.schema import Attribute, Class, Relation
+
+Whole = TypeVar("Whole")
+Part = TypeVar("Part")
+
+
+def rewritten(whole: Whole, kind: type[Part], change: Callable[[Part], object]) -> Whole:
+    """With each part of one kind changed, innermost first."""
+    new: Any = whole
+    if isinstance(new, tuple):
+        new = tuple(rewritten(each, kind, change) for each in new)
+    elif is_dataclass(type(new)) and not isinstance(new, Class | Attribute | Relation | Value | Node):
+        new = replace(new, **{x.name: rewritten(getattr(new, x.name), kind, change) for x in fields(new)})
+    return cast(Whole, change(new) if isinstance(new, kind) else new)
+
+
+def leaves(expression: Expression) -> Iterator[Node | Field | Period | Aggregate | Share]:
+    if isinstance(expression, Arithmetic):
+        yield from (*leaves(expression.left), *leaves(expression.right))
+    else:
+        yield expression
+
+
+def fields_in(expression: Expression) -> Iterator[Field]:
+    """Those outside aggregates."""
+    for leaf in leaves(expression):
+        if isinstance(leaf, Field | Period):
+            yield leaf.of if isinstance(leaf, Period) else leaf
+
+
+def nodes_in(expression: Expression) -> set[Node]:
+    return {expression} if isinstance(expression, Node) else {field.node for field in fields_in(expression)}
+
+
+def tested(conditions: Sequence[Condition]) -> list[Expression]:
+    """What conditions are about, leaving out the queries in them."""
+    found: list[Expression] = []
+    for condition in conditions:
+        if isinstance(condition, AnyOf):
+            found += (expression for option in condition.options for expression in tested(option))
+            continue
+        found.append(condition.left)
+        if isinstance(condition, Comparison) and not isinstance(condition.right, Value | Select):
+            found.append(condition.right)
+    return found
+
+
+def shown(select: Select) -> list[Expression]:
+    """What must have a value for each row of the result."""
+    return [*select.outputs, *select.groups, *(order.by for order in select.order), *tested(select.having)]
+
+
+def aggregates(select: Select) -> list[Aggregate | Share]:
+    found = (leaf for expression in shown(select) for leaf in leaves(expression))
+    return list(dict.fromkeys(leaf for leaf in found if isinstance(leaf, Aggregate | Share)))
+
+
+def is_plain(select: Select) -> bool:
+    cut = select.limit is not None or select.within
+    return not (any(map(is_aggregated, select.outputs)) or select.groups or select.having or cut)
+
+
+def span(select: Select, nodes: Collection[Node]) -> frozenset[Node]:
+    """The nodes, with those on the paths between them."""
+    kept = set(select.nodes)
+    while True:
+        pairs = ((edge.subject, edge.object) for edge in select.edges)
+        degrees = Counter(end for pair in pairs if kept.issuperset(pair) for end in pair)
+        if not (loose := {node for node in kept if degrees[node] < 2 and node not in nodes}):
+            return frozenset(kept)
+        kept -= loose
+
+
+def repeating(select: Select, nodes: Collection[Node]) -> list[Node]:
+    """The other nodes that may have several members for one choice of these."""
+    reached, found = list(span(select, nodes)), []
+    for node in reached:
+        for edge in select.edges:
+            forward = edge.subject == node
+            other = edge.object if forward else edge.subject
+            if node in (edge.subject, edge.object) and other not in reached:
+                reached.append(other)
+                found += [other] * (edge.relation.many or not forward)
+    return found
