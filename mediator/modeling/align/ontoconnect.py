@@ -17,7 +17,7 @@ try:
     import torch
     from torch import nn
 except ImportError:
-    raise MediatorError("the method ontoconnect needs torch: pip install 'sparql-mediator[train]'") from None
+    raise MediatorError("the method ontoconnect needs torch: pip install torch") from None
 
 THRESHOLD = 0.65
 _HIDDEN = 192

@@ -65,6 +65,13 @@ class Column:
                 return KeyTransform(prefix, suffix, width)
         return None
 
+    def spellings(self, most: int | None = None) -> list[str]:
+        """Its first values, and the bare numbers that they spell."""
+        values = self.values[:most]
+        if self.spelling is None or self.spelling == PLAIN:
+            return values
+        return [*values, *_respelt(values, self.spelling, PLAIN)]
+
     @cached_property
     def is_distinctive(self) -> bool:
         """Whether another system is unlikely to have made the same values."""

@@ -86,14 +86,14 @@ class Targets:
                 self._by_name[words] += [target] * (words != name.words or bool(name.core))  # not each `id`
             for words in _ends(title):
                 self._by_end[words].append(target)
-            for value in target.values if target.is_distinctive else ():
+            for value in target.spellings() if target.is_distinctive else ():
                 self._by_value[value].append(target)
 
     def of(self, column: Column) -> list[Candidate]:
         """In all sources, the likeliest first."""
         name, key = column.name, column.relation.key
         names = ((name.letters,), *_ends(name.core), *_ends(name.words)) if name.core else ()
-        values = column.values[:_VALUES_LOOKED_UP]
+        values = column.spellings(_VALUES_LOOKED_UP)
         found = (
             *(x for words in names for x in self._by_name.get(words, ())),
             *self._by_end.get(name.core, ()),

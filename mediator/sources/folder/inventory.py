@@ -18,6 +18,7 @@ from mediator.sources.shapes import Shape, is_plain
 from mediator.sources.sql.inventory import written
 
 _PROSE = re.compile(r"(readme|licen[cs]e|notice|changelog|copying)\b", re.IGNORECASE)
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def _relation(source: str, file: File, attributes: list[Attribute]) -> Relation:
@@ -90,11 +91,14 @@ def read_inventory(cursor: Connection, workshop: Workshop, folder: Path, wanted:
     inventory, folder = Inventory(), folder.resolve()
     for path in sorted(folder.rglob("*")):
         file = File(folder, path.relative_to(folder).as_posix())
-        is_data = file.extension and not (re.search(r"(^|/)[.~]", file.name) or _PROSE.match(path.name))
+        is_data = not (re.search(r"(^|/)[.~]", file.name) or _PROSE.match(path.name))
         if not (is_data and path.is_file() and wanted(file.name, file.stem)):
             continue
         try:
-            if file.format == "csv":
+            if not file.extension:
+                if path.suffix.lower() in _SPREADSHEETS:
+                    raise file.error("a spreadsheet can't be read; save each sheet as CSV in UTF-8")
+            elif file.format == "csv":
                 _csv(file, workshop.source, inventory)
             elif file.format == "parquet":
                 columns = ParquetTable(file, workshop, cursor).columns

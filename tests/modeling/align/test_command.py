@@ -63,5 +63,5 @@ def test_torch_is_needed_only_for_ontoconnect(ontologies, tmp_path):
         main([*sys.argv[1:], "--method", "ontoconnect"])"""
     command = [sys.executable, "-c", program, "align", *ontologies, "-o", tmp_path / "links.tsv"]
     assert subprocess.run(command, capture_output=True, text=True).stderr == (
-        "error: the method ontoconnect needs torch: pip install 'sparql-mediator[train]'\n"
+        "error: the method ontoconnect needs torch: pip install torch\n"
     )

@@ -120,13 +120,15 @@ def test_a_folder_of_several_formats(project):
             "wards.json": '{"version": 2, "items": [{"id": 1, "floor": 3}, {"id": 2, "floor": 4}]}',
             "broken.csv": "a,b\n1,2,3\n4,5\n6,7\n",
             "README.txt": "Exports",
+            "rota.XLSX": "PK",
         },
     )
     parquet.write_table(
         pa.table({"ward_id": [1, 1], "size": [{"cm": 9}, {"cm": 9}]}), folder / "beds.parquet"
     )
-    (warning,) = project.init(folder).warnings
-    assert "left out broken.csv, line 2: the row has 3 cells" in warning
+    broken, spreadsheet = sorted(project.init(folder).warnings)
+    assert "left out broken.csv, line 2: the row has 3 cells" in broken
+    assert "left out rota.XLSX: a spreadsheet can't be read" in spreadsheet
     assert project.rows("SELECT ?n { [] db:Visit.mrnPatient/db:Patient.fullName ?n }") == {("Ada",): 3}
     assert project.count("?v db:Visit.testsN 1") == project.count("?w db:Ward.version 2") == 1
     assert project.count("?w db:WardsItem.floor ?n") == project.count("?b db:Bed.sizeCm 9") == 2

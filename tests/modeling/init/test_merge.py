@@ -139,6 +139,15 @@ def test_numbers_in_another_spelling_get_a_transform(project):
     ) == {("Cy Obi", "MRN-0000003"): 1}
 
 
+def test_a_reference_in_another_spelling_is_found_by_its_numbers(project):
+    numbers = random.Random(1).sample(range(100_000, 999_999), len(OURS))
+    results = table(
+        "result (id INTEGER PRIMARY KEY, mrn TEXT)", enumerate(f"MRN-{x:07}" for x in numbers * 2)
+    )
+    both(project, patients(spell=lambda n: numbers[n - 1]), results)
+    assert project.count("?r b:Result.mrnPatient/a:Patient.name 'Ada Obi'") == 2
+
+
 def test_a_transform_that_would_lose_a_row_is_not_made(project):
     theirs = patients(spell="MRN-{:07}".format) + "INSERT INTO patient VALUES ('unknown', 'Kim', 1)"
     project.init(project.sqlite("a", patients()), project.sqlite("b", theirs), sample=20)
