@@ -7,6 +7,7 @@ from mediator.cli.arguments import add_config
 from mediator.cli.terminal import show, showing_progress
 from mediator.config import load_config
 from mediator.execute.check import Finding
+from mediator.server.tls import tls_context
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     config = load_config(arguments.config)
+    tls_context(config)
 
     async def findings() -> list[Finding]:
         async with aclosing(Mediator(config)) as mediator, showing_progress("checking"):

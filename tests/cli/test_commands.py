@@ -141,6 +141,19 @@ def test_materialize_and_explain(mediator, config):
     assert "3 rows" in mediator("explain", config, NAMES, "--analyze")[1]
 
 
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ('[users.ann]\ntoken = "t"\nhidden_properties = "urn:nmae"', "users.ann: <urn:nmae> is not among"),
+        ('[server]\ntls_certificate = "people.ttl"', "expected a certificate"),
+    ],
+)
+def test_check_finds_what_would_stop_a_server(mediator, tmp_path, settings, cause):
+    status, _, errors = mediator("check", write_people(tmp_path, settings))
+    assert status == 1
+    assert cause in errors
+
+
 def test_a_wrong_mapping(mediator, config, tmp_path):
     status, output, _ = mediator("check", config)
     assert status == 0
