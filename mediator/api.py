@@ -18,7 +18,7 @@ from mediator.execute.outline import Outline, outline
 from mediator.extensions import extensions
 from mediator.loops import Cursor, LoopThread
 from mediator.notices import Notice, notices
-from mediator.results.files import inputs_of, replacing
+from mediator.results.files import inputs_of, packing
 from mediator.results.formats import NQUADS, Format, choose_format, write, writer_for
 from mediator.results.result import Result
 from mediator.sparql.algebra import Dataset
@@ -243,7 +243,7 @@ class Mediator:
         async with aclosing(answer.batches) as batches:
             format = choose_format(answer.form, name, file, default)
             writer = writer_for(format, answer.form, answer.variables, answer.prefixes)
-            with replacing(file, inputs_of(self.config)) as output:
+            with packing(file, inputs_of(self.config)) as output:
                 await write(writer, batches, output.write)
 
     async def _ask(self, question: str, options: AskOptions) -> Any:

@@ -10,7 +10,7 @@ from mediator.config import Config
 from mediator.execute.answer import Answer
 from mediator.execute.engine import Engine
 from mediator.notices import notices
-from mediator.results.files import inputs_of, replacing
+from mediator.results.files import inputs_of, packing
 from mediator.results.formats import Format, choose_format, write, writer_for
 from mediator.results.layout import Chunk
 from mediator.terms.columns import TermBatch
@@ -59,5 +59,5 @@ async def deliver(
 
     async with aclosing(answer.batches):
         format = choose_format(answer.form, name, path, default)
-        with replacing(path, inputs_of(config)) if path else nullcontext(sys.stdout.buffer) as file:
+        with packing(path, inputs_of(config)) if path else nullcontext(sys.stdout.buffer) as file:
             await write(writer_for(format, answer.form, answer.variables, answer.prefixes), counted(), send)

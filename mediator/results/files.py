@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from mediator.config import Config
 from mediator.errors import MediatorError
@@ -38,6 +38,19 @@ def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def packing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+    """As `replacing`, and gzipped if the name says so."""
+    with replacing(path, inputs) as file:
+        if path.suffix.lower() != ".gz":
+            yield file
+            return
+        from isal.igzip import IGzipFile
+
+        with IGzipFile("", "wb", fileobj=file, mtime=0) as packed:  # type: ignore[no-untyped-call]
+            yield cast(BinaryIO, packed)
 
 
 def inputs_of(config: Config) -> list[Path]:

@@ -14,6 +14,8 @@ from mediator.results.turtle import LineWriter, Prefixes, TurtleWriter
 from mediator.terms.columns import TermBatch
 
 GRAPH_FORMS = ("CONSTRUCT", "DESCRIBE")
+_NOT_WRITTEN = (".xlsx", ".xls", ".ods", ".parquet", ".trig", ".zip", ".bz2", ".xz", ".zst")
+"""Suffixes that are refused, since the default format under such a name would mislead."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -119,8 +121,8 @@ def choose_format(
     """The format that is named, or else the one that the file's suffix stands for, or else the default."""
     if name:
         return format_named(name, form)
-    suffix = file.suffix.lower() if file else ""
-    if any(suffix in format.suffixes for format in SOLUTION_FORMATS + GRAPH_FORMATS):
+    suffix = Path(file.name.lower().removesuffix(".gz")).suffix if file else ""
+    if suffix in _NOT_WRITTEN or any(suffix in x.suffixes for x in SOLUTION_FORMATS + GRAPH_FORMATS):
         return format_named(suffix[1:], form)
     return default or formats_for(form)[0]
 

@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import pty
@@ -89,6 +90,11 @@ def test_the_suffix_names_the_format(mediator, config, tmp_path):
     assert (tmp_path / "out.csv").read_bytes().startswith(b"who,name,age\r\n")
     assert mediator("query", config, GRAPH, "-o", tmp_path / "out.rdf")[0] == 0
     assert len(list(ox.parse(path=tmp_path / "out.rdf"))) == 3
+    assert mediator("query", config, NAMES, "-o", tmp_path / "out.CSV.gz")[0] == 0
+    assert gzip.decompress((tmp_path / "out.CSV.gz").read_bytes()) == (tmp_path / "out.csv").read_bytes()
+    status, _, errors = mediator("query", config, NAMES, "-o", tmp_path / "out.xlsx")
+    assert (status, (tmp_path / "out.xlsx").exists()) == (1, False)
+    assert "'xlsx' is not a format" in errors
 
 
 def test_a_file_is_replaced_whole_or_not_at_all(mediator, config, tmp_path):

@@ -19,7 +19,7 @@ from mediator.modeling.extract.sorting import ByCategoryOrTopic, ByTaxonomy, sor
 from mediator.modeling.extract.taxonomy import read_taxonomy
 from mediator.modeling.extract.vocabulary import DOCUMENT, SUBJECT, TERM, TITLE
 from mediator.modeling.extract.wordnet import USUAL_FOLDER, WordNet
-from mediator.results.files import replacing
+from mediator.results.files import packing
 
 __all__ = ["Document", "Extraction", "extract"]
 
@@ -70,7 +70,7 @@ def extract(
         base += "" if base.endswith(("/", "#", ":")) else "/"
     folder = Path(wordnet) if wordnet else USUAL_FOLDER if (USUAL_FOLDER / "data.noun").exists() else None
     lexicon = WordNet(folder) if folder else None
-    with replacing(path, [Path(taxonomy)] if taxonomy else []) as file:
+    with packing(path, [Path(taxonomy)] if taxonomy else []) as file:
         stamp, graph = _stamp(path), open_graph(path, base)
         given = read_taxonomy(Path(taxonomy), graph.base + "subject/") if taxonomy else None
         name_domain(graph, domain or graph.value(graph.domain, TITLE) or (given.title if given else ""))

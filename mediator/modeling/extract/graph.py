@@ -1,11 +1,9 @@
 """A graph in memory, with the evidence for its links, and its file."""
 
-import gzip
 import hashlib
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import nullcontext
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -132,16 +130,14 @@ class Graph:
         make = format_of(path).graph
         assert make
         writer, triples, written = make(PREFIXES), self._triples(), 0
-        is_packed = path.suffix.lower() == ".gz"
-        with gzip.GzipFile("", "wb", 6, file, mtime=0) if is_packed else nullcontext(file) as output:
-            output.write(writer.head)
-            while rows := list(islice(triples, _ROWS)):
-                columns = [
-                    TermColumn(*map(pa.array, zip(*terms, strict=True))) for terms in zip(*rows, strict=True)
-                ]
-                output.write(writer.rows(TermBatch(columns, len(rows)), written))
-                written += len(rows)
-            output.write(writer.tail(written))
+        file.write(writer.head)
+        while rows := list(islice(triples, _ROWS)):
+            columns = [
+                TermColumn(*map(pa.array, zip(*terms, strict=True))) for terms in zip(*rows, strict=True)
+            ]
+            file.write(writer.rows(TermBatch(columns, len(rows)), written))
+            written += len(rows)
+        file.write(writer.tail(written))
         return written
 
     def _triples(self) -> Iterator[tuple[Term, Term, Term]]:
