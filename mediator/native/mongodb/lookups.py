@@ -30,6 +30,7 @@ _QUERY = 3000
 _MOST_STARTS = 3
 _FEW_DOCUMENTS = 2000
 """So many may be read for want of an index."""
+_ONE_SPELLING = (INT, STRING, {"objectId"})
 
 
 class _Link(NamedTuple):
@@ -38,6 +39,9 @@ class _Link(NamedTuple):
     place: Place
     documents: float
     """About how many are read for each value."""
+    condition: Scalar
+    is_single: bool
+    """Whether a document usually has one value there."""
 
 
 class _Step(NamedTuple):
@@ -65,7 +69,8 @@ def _link(left: n.Node, right: n.Node, conditions: Sequence[Scalar]) -> _Link | 
     for scan in _starts(right):
         table, places = table_of(scan), places_of(scan)
         is_small = table.collection.documents * _rows(left) <= _FEW_DOCUMENTS
-        for pair in (s.args_of(condition, "same") for condition in conditions if table.collection.is_stored):
+        for condition in conditions if table.collection.is_stored else ():
+            pair = s.args_of(condition, "same")
             for ours, theirs in (pair, pair[::-1]) if pair else ():
                 if (
                     isinstance(theirs, Column)
@@ -78,7 +83,9 @@ def _link(left: n.Node, right: n.Node, conditions: Sequence[Scalar]) -> _Link | 
                     is_plain = place.reading is Reading.NATURAL and place.identity is None
                     if is_stored and is_plain and (place.indexed or is_small) and bracket(place.sample.usual):
                         share = 1 / (place.sample.distinct or 1) if place.indexed else 1
-                        links.append(_Link(ours, theirs, place, table.collection.documents * share))
+                        documents = table.collection.documents * share
+                        is_single = not (table.iterator or place.sample.arrays)
+                        links.append(_Link(ours, theirs, place, documents, condition, is_single))
     return min(links, key=lambda link: link.documents, default=None)
 
 
@@ -122,9 +129,9 @@ def _order(first: n.Node, parts: Sequence[n.Node], conditions: Sequence[Scalar])
     return total + _documents(first) * _DOCUMENT, steps
 
 
-def _local_value(link: _Link, scope: Scope) -> Value:
+def _local_value(value: Value, link: _Link, scope: Scope) -> Value:
     """What the server finds equal to each value of the other side's usual kinds that is the same as ours."""
-    value, theirs = expressions.value(link.ours, scope), link.place.sample.usual
+    theirs = link.place.sample.usual
     if not value.label and bracket(value.kinds) == bracket(theirs):
         return value
     if link.ours.type != TEXT:
@@ -138,15 +145,15 @@ def _local_value(link: _Link, scope: Scope) -> Value:
     )
 
 
-def _lookup(stream: Stream, right: n.Node, link: _Link | None, build: Build) -> tuple[Document, Stream]:
-    """The stage, which is yet to be added, and its own pipeline."""
-    inner = build(right, link and link.theirs)
+def _lookup(stream: Stream, inner: Stream, link: _Link | None) -> tuple[Document, _Link | None]:
+    """The stage, which is yet to be added, and the link if it holds for each document of the usual kind."""
     if stream.collated or inner.collated:
         raise UnsupportedError
     lookup: Document = {"from": inner.collection.name, "as": next(stream.names)}
     if link:
         scope = stream.scope([link.ours])
-        value, kinds = _local_value(link, scope), bracket(link.place.sample.usual)
+        as_stored = expressions.value(link.ours, scope)
+        value, kinds = _local_value(as_stored, link, scope), bracket(link.place.sample.usual)
         assert kinds
         stream.check(scope)
         # Null would find every document that lacks the field. The probe shows that none has this instead.
@@ -157,7 +164,9 @@ def _lookup(stream: Stream, right: n.Node, link: _Link | None, build: Build) -> 
         )
         lookup |= {"localField": stream.path_to(key), "foreignField": str(link.place.path)}
         stream.probes.append(only_kinds(inner.collection.name, str(link.place.path), kinds))
-    return lookup, inner
+        if link.is_single and as_stored == value and value.kinds == link.place.sample.usual in _ONE_SPELLING:
+            return lookup, link
+    return lookup, None
 
 
 def _add(stream: Stream, lookup: Document, inner: Stream) -> str:
@@ -172,7 +181,8 @@ def _add(stream: Stream, lookup: Document, inner: Stream) -> str:
 
 
 def _unwind(stream: Stream, name: str, inner: Stream, *, optional: bool) -> None:
-    stream.stages.append({"$unwind": {"path": f"${name}", "preserveNullAndEmptyArrays": optional}})
+    kept = {"path": f"${name}", "preserveNullAndEmptyArrays": True}
+    stream.stages.append({"$unwind": kept if optional else f"${name}"})
     for column, place in inner.places.items():
         stream.places[column] = replace(place, path=Path((name, *place.path.steps)), indexed=False)
     stream.guarded |= inner.guarded
@@ -191,11 +201,25 @@ def join(parts: Sequence[n.Node], conditions: Sequence[Scalar], start: Column | 
         raise UnsupportedError
     stream = build(first, start)
     stream.filter([x for x in conditions if not x.columns])  # once, and not in each `$lookup` again
-    for right, link, tests in steps:
-        lookup, inner = _lookup(stream, right, link, build)
-        _unwind(stream, _add(stream, lookup, inner), inner, optional=False)
-        stream.filter(tests)
+    for step in steps:
+        _join(stream, step, build)
     return stream
+
+
+def _join(stream: Stream, step: _Step, build: Build) -> None:
+    """The server parses an inner pipeline anew for each document, so a scan's tests come after it."""
+    right, link, tests = step
+    parts, own = n.flatten(right)
+    if link and len(parts) == 1 and isinstance(scan := parts[0], n.Scan):
+        inner, rest, decided = Stream.narrowed(scan, own, stream.names, link.theirs)
+    else:
+        inner, rest, decided = build(right, link and link.theirs), [], []
+    lookup, exact = _lookup(stream, inner, link)
+    _unwind(stream, _add(stream, lookup, inner), inner, optional=False)
+    if exact:
+        tests, decided = tuple(x for x in tests if x != exact.condition), [*decided, exact.theirs]
+        stream.present |= s.present([exact.condition])
+    stream.filter([*rest, *tests], decided)
 
 
 def _joined(left: n.Node, right: n.Node, conditions: Sequence[Scalar]) -> n.Join:
@@ -208,18 +232,25 @@ def correlated(node: n.Binary, start: Column | None, build: Build) -> Stream:
     if (node.conditions and not link) or _cost(node.left, node.right, link, ()) == math.inf:
         raise UnsupportedError
     stream = build(node.left, start)
-    ours = s.in_order(s.columns_of(node.conditions) & node.left.columns)
+    inner = build(node.right, link and link.theirs)
+    lookup, exact = _lookup(stream, inner, link)
+    conditions = [x for x in node.conditions if not (exact and x == exact.condition)]
+    if exact and isinstance(node, n.Exists) and node.mode == "semi":
+        moved = {x: s.substitute(x, {exact.theirs: exact.ours}) for x in conditions if s.args_of(x, "same")}
+        moved = {x: y for x, y in moved.items() if y.columns <= node.left.columns}
+        stream.filter(list(moved.values()))
+        conditions = [x for x in conditions if x not in moved]
+    ours = s.in_order(s.columns_of(conditions) & node.left.columns)
     scope = stream.scope(ours)
     values = [scope.column(column) for column in ours]
     stream.check(scope)
-    lookup, inner = _lookup(stream, node.right, link, build)
     if values:
         lookup["let"] = {f"v{place}": value.expression for place, value in enumerate(values)}
     outer = {
         x: replace(value, expression=f"$$v{place}")
         for place, (x, value) in enumerate(zip(ours, values, strict=True))
     }
-    inner.filter(node.conditions, outer=outer)
+    inner.filter(conditions, [exact.theirs] if exact else (), outer)
     if not isinstance(node, n.Exists):
         _unwind(stream, _add(stream, lookup, inner), inner, optional=True)
         return stream

@@ -20,7 +20,7 @@ from mediator.terms.types import TERM, TEXT
 
 _FLIPPED = {"=": "=", "<": ">", "<=": ">="}
 _SEARCHES = ("CONTAINS", "STRSTARTS", "STRENDS", "REGEX", "matches")
-_LISTS = (ranges.among, ranges.among_numbers)
+_LISTS = (ranges.among, ranges.roughly_among, ranges.among_numbers)
 
 
 class Match(NamedTuple):
@@ -115,6 +115,9 @@ class Matcher:
             return None
         column, label = found
         subject = Subject(label, self._places[column].reading, self._collated)
+        if name == "one_of" and first.type == TEXT and self._loosely:
+            usual = self._places[column].sample.usual
+            return column, _Test(ranges.roughly_among, (subject, usual), 1, "$in"), tuple(rest)
         if name in ("same", "one_of") and (first.type == TEXT or label is None):
             function = ranges.equal_to if name == "same" else ranges.among
             return column, _Test(function, (subject,), 1, "$in"), tuple(rest)

@@ -9,7 +9,7 @@ from mediator.native.mongodb.evaluation import may_be_slow
 from mediator.native.mongodb.filters import Recheck
 from mediator.native.mongodb.probes import Probe
 from mediator.native.mongodb.tables import Document, Place
-from mediator.native.mongodb.template import Filler, filler, holes, render
+from mediator.native.mongodb.template import holes, render
 from mediator.plan.parameters import Fixed
 from mediator.plan.scalars import Column, Scalar
 
@@ -44,14 +44,8 @@ class MongoQuery:
     """Unless 0, the pipeline may fail on odd values, so its documents, at most so many, wait for its end."""
     offset: Fixed | None = None
     limit: Fixed | None = None
-
-    @cached_property
-    def fill(self) -> Filler:
-        return filler(self.pipeline)
-
-    @cached_property
-    def probe_stages(self) -> list[Document]:
-        return [union_with(probe.collection, probe.pipeline) for probe in self.probes]
+    otherwise: "MongoQuery | None" = None
+    """It reads the keys that this one takes to be in each document, for when a probe finds one missing."""
 
     @cached_property
     def has_lists(self) -> bool:

@@ -21,6 +21,7 @@ _SPELT = frozenset({"string", "objectId", "binary"})
 """Kinds whose natural term may be a string, and whose text may look like anything else's."""
 WIDEST_ZONE = 14 * 3_600_000
 _LONGEST_PATTERN = 8000
+_FEW_KEYS = 20
 _SEARCHES = {"CONTAINS": "{}", "STRSTARTS": "^{}", "STRENDS": r"{}\z"}
 _PUNCTUATION = re.compile(r"[\x00-\x1f]|[\\.^$|?*+(){}\[\]]")
 _REPEAT = re.compile(r"\\.|\[[^]]*\]|([?*+{])")
@@ -203,6 +204,15 @@ def among(subject: Subject, wanted: Sequence[str]) -> Range:
         fits = max(map(abs, days)) < 2**62
         result.parts["date"] = _between("=", min(days), max(days) + DAY_MILLISECONDS) if fits else []
     return result
+
+
+def roughly_among(subject: Subject, usual: frozenset[str], wanted: Sequence[str]) -> Range:
+    """Of many keys, only the spellings of the usual kind are sent. Each value of another kind passes."""
+    kinds = values.bracket(usual) if subject.label and len(wanted) > _FEW_KEYS else None
+    if not kinds or (found := values.with_texts(wanted, kinds, subject.reading)) is None:
+        return among(subject, wanted)
+    (name,) = _whole(kinds)
+    return Range(_whole(KINDS) | {name: [{"$in": found}]}, frozenset())
 
 
 def equal_to(subject: Subject, wanted: str) -> Range:

@@ -27,9 +27,10 @@ _FIRST_DATE, _LAST_DATE = DateValue(-30_610_224_000_000), DateValue(253_402_300_
 _LARGEST = 20_000
 
 
-def failure(cause: str = "a value is not like the sampled ones") -> Document:
+def failure(cause: str | None = None) -> Document:
     """Ends the query when it is evaluated. The field keeps the server from evaluating it beforehand."""
-    return {"$toInt": {"$concat": [cause, ": ", {"$type": "$~none"}]}}
+    no_number = {"$type": "$~none"}
+    return {"$toInt": {"$concat": [cause, ": ", no_number]} if cause else no_number}
 
 
 @dataclass(frozen=True)
@@ -166,7 +167,7 @@ class Scope:
         self.assume_between(value, _FIRST_DATE, _LAST_DATE)
 
     def has_value(self, column: Column) -> Any:
-        if column in self._outer or self._places[column].checked:
+        if column in self._outer or column in self.kinds or self._places[column].checked:
             return self.column(column).present
         self.single[column] = None
         usual = bson_types(self._places[column].sample.usual)

@@ -53,7 +53,7 @@ def documents_read(scan: Scan, conditions: Iterable[Scalar]) -> float:
     return Estimator(node).rows(node)
 
 
-def _is_always_there(column: Column, place: Place, collection: Collection) -> bool:
+def is_always_there(column: Column, place: Place, collection: Collection) -> bool:
     """Whether an index is likely to show that, which spares a test of each document."""
     is_single = column.field is not None and not column.field.many
     return is_single and place.indexed and place.sample.present == 1 and not collection.stages
@@ -77,6 +77,15 @@ class Stream:
         cls, scan: Scan, conditions: Sequence[Scalar], names: Iterator[str], start: Column | None
     ) -> "Stream":
         """`start` is the column by whose value a `$lookup` finds the documents."""
+        stream, rest, decided = cls.narrowed(scan, conditions, names, start)
+        stream.filter(rest, decided)
+        return stream
+
+    @classmethod
+    def narrowed(
+        cls, scan: Scan, conditions: Sequence[Scalar], names: Iterator[str], start: Column | None
+    ) -> tuple["Stream", list[Scalar], list[Column]]:
+        """With only a query. Also gives the arguments for the `filter` that must follow."""
         stream = cls(table_of(scan).collection, names)
         stream.places = places = places_of(scan)
         stream.present = {x for x in scan.reads if x.field and not x.field.nullable}
@@ -86,11 +95,12 @@ class Stream:
         for group in by_columns(conditions):
             if (column := presence(group)) and column is start:
                 continue
-            if column and is_large and _is_always_there(column, places[column], stream.collection):
+            if column and is_large and is_always_there(column, places[column], stream.collection):
                 stream.probes.append(always_there(stream.collection.name, str(places[column].path)))
             # An index on the field would tempt the server, though nearly every document has a value.
             elif column and places[column].indexed and not places[column].sample.arrays:
                 rest += group
+                decided += [column] * (len(places[column].sample.kinds) == 1)  # likely to be joined on
             elif column and (path := places[column].path.dotted):
                 queries.append(has_value(path))
             elif (match := matcher.match(group)).decides(places):
@@ -100,9 +110,8 @@ class Stream:
                 queries.append(match.query)
                 rest += group
         stream.stages = scan_stages(scan, conditions, queries)
-        stream.filter(rest, decided)
-        stream.present |= s.present(x for group in by_columns(conditions) for x in group)
-        return stream
+        stream.present |= s.present(x for group in by_columns(conditions) for x in group if x not in rest)
+        return stream, rest, decided
 
     @property
     def collated(self) -> bool:
@@ -129,7 +138,7 @@ class Stream:
         outer: Mapping[Column, Value] | None = None,
     ) -> None:
         """`decided` are columns for whose usual kinds an earlier query is exact."""
-        conditions = [x for x in conditions if not s.args_of(x, "hint")]
+        conditions = [x for x in conditions if x != s.TRUE and not s.args_of(x, "hint")]
         scope = self.scope(conditions, outer)
         scope.kinds |= {column: self.places[column].sample.usual for column in decided}
         self._require(scope, every([expressions.holds(condition, scope) for condition in conditions]))

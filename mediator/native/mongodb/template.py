@@ -29,23 +29,20 @@ def hole(fixed: Fixed, shown: str = "?", *, is_list: bool = False) -> Any:
     return fixed.value if isinstance(fixed, Const) else Hole(fixed, shown, is_list)
 
 
-def filler(template: Any) -> Filler:
-    """Only the documents and arrays on the way to a hole are made anew for each run."""
-    return _filler(template) or (lambda _arguments, _lists: template)
-
-
-def _filler(template: Any) -> Filler | None:
+def filler(template: Any, freeze: Callable[[Any], Any]) -> Filler:
+    """Only what is on the way to a hole is made anew for each run. Other documents are frozen now."""
     if isinstance(template, Hole):
         param, is_list = template.param, template.is_list
         return lambda arguments, lists: arguments[param] if lists or not is_list else {}
-    if not isinstance(template, dict | list):
-        return None
-    items = template.items() if isinstance(template, dict) else enumerate(template)
-    if not (inner := [(key, fill) for key, part in items if (fill := _filler(part))]):
-        return None
+    fixed, inner = template.copy(), []
+    for key, part in template.items() if isinstance(template, dict) else enumerate(template):
+        if any(holes(part)):
+            inner.append((key, filler(part, freeze)))
+        elif isinstance(part, dict):
+            fixed[key] = freeze(part)
 
     def filled(arguments: Arguments, lists: bool) -> Any:
-        copy = template.copy()
+        copy = fixed.copy()
         for key, fill in inner:
             copy[key] = fill(arguments, lists)
         return copy

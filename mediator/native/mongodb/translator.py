@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mediator.native.mongodb.evaluation import can_evaluate, is_cheap
 from mediator.native.mongodb.filters import ODD, Recheck, filtered
+from mediator.native.mongodb.matching import by_columns, presence
 from mediator.native.mongodb.pipelines import MOST_ARMS, MOST_ROWS, Pipelines
-from mediator.native.mongodb.probes import Probe, no_arrays, only_kinds
+from mediator.native.mongodb.probes import Probe, always_there, no_arrays, only_kinds
 from mediator.native.mongodb.query import PART, MongoQuery, Reader, union_with
-from mediator.native.mongodb.stream import Stream, places_of, table_of
+from mediator.native.mongodb.stream import Stream, is_always_there, places_of, table_of
 from mediator.native.mongodb.tables import Collection, Document, Place
 from mediator.native.query import UnsupportedError
 from mediator.plan import nodes as n
@@ -25,6 +26,7 @@ _FEW_ROWS = 2000
 _MOST_JOINED = 10_000
 """A `$lookup` that gives more documents was a bad choice, and is given up."""
 _SHORT_SLICE = 10_000
+_MANY_ROWS = 10_000
 
 
 class MongoTranslator:
@@ -37,23 +39,30 @@ class MongoTranslator:
         return not writer.is_slow
 
     def translate(self, node: n.Node, columns: tuple[Column, ...]) -> MongoQuery:
-        writer = _Writer()
-        writer.root(node, columns)
-        first, *rest = writer.parts
-        pipeline = first.pipeline(0 if rest else None)
-        pipeline += (union_with(x.collection.name, x.pipeline(place)) for place, x in enumerate(rest, 1))
-        is_join = any(isinstance(part, n.Join | n.Binary) for part in node.walk())
-        return MongoQuery(
-            first.collection.name,
-            pipeline,
-            tuple(dict.fromkeys([*_key_probes(node), *writer.probes])),
-            tuple(tuple(part.readers) for part in writer.parts),
-            _rows(node),
-            max(table_of(x).collection.size for x in node.walk() if isinstance(x, n.Scan)),
-            (_MOST_JOINED if is_join else 2 * MOST_ROWS) if writer.may_fail else 0,
-            writer.offset,
-            writer.limit,
-        )
+        plain = _query(node, columns, _Writer())
+        if plain.most_held or plain.has_lists or plain.rows < _MANY_ROWS:
+            return plain
+        lean = _query(node, columns, _Writer(lean=True))
+        return plain if lean.probes == plain.probes else replace(lean, otherwise=plain)
+
+
+def _query(node: n.Node, columns: tuple[Column, ...], writer: "_Writer") -> MongoQuery:
+    writer.root(node, columns)
+    first, *rest = writer.parts
+    pipeline = first.pipeline(0 if rest else None)
+    pipeline += (union_with(x.collection.name, x.pipeline(place)) for place, x in enumerate(rest, 1))
+    is_join = any(isinstance(part, n.Join | n.Binary) for part in node.walk())
+    return MongoQuery(
+        first.collection.name,
+        pipeline,
+        tuple(dict.fromkeys([*_key_probes(node), *writer.probes])),
+        tuple(tuple(part.readers) for part in writer.parts),
+        _rows(node),
+        max(table_of(x).collection.size for x in node.walk() if isinstance(x, n.Scan)),
+        (_MOST_JOINED if is_join else 2 * MOST_ROWS) if writer.may_fail else 0,
+        writer.offset,
+        writer.limit,
+    )
 
 
 def _key_probes(root: n.Node) -> Iterator[Probe]:
@@ -108,7 +117,9 @@ class _Part:
 class _Writer:
     """The client takes the top of a plan, as far as it works row by row, and the server the rest."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, lean: bool = False) -> None:
+        """If `lean`, a key that is only tested for presence is not read, and its index is probed instead."""
+        self._lean = lean
         self.parts: list[_Part] = []
         self.probes: list[Probe] = []
         self.offset: Fixed | None = None
@@ -160,6 +171,12 @@ class _Writer:
             self._add_stream(self._pipelines.build(node), outputs)
 
     def _add_scan(self, scan: n.Scan, conditions: Sequence[Scalar], outputs: Sequence[Scalar]) -> None:
+        for group in by_columns(conditions) if self._lean else ():
+            if (column := presence(group)) and column not in s.columns_of(outputs):
+                place, collection = places_of(scan)[column], table_of(scan).collection
+                if is_always_there(column, place, collection):
+                    self.probes.append(always_there(collection.name, str(place.path)))
+                    conditions = [x for x in conditions if x not in group]
         stages, odd, rechecks, untouched = filtered(scan, conditions)
         if not all(can_evaluate(recheck.condition) for recheck in rechecks):
             raise UnsupportedError

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
@@ -165,6 +165,15 @@ def with_text(text: str, reading: Reading) -> list[Any]:
     if len(text) == 24 and _HEX_ID.fullmatch(text):
         found.append(ObjectIdValue(text))
     return found
+
+
+def with_texts(texts: Sequence[str], kinds: frozenset[str], reading: Reading) -> list[Any] | None:
+    """What `with_text` gives of just these kinds, if they are a key's usual ones. It is far quicker."""
+    if kinds == NUMBERS:
+        return [number for text in texts for number in _numbers(text, reading)]
+    if kinds == {"objectId"}:
+        return list(map(ObjectIdValue, filter(_HEX_ID.fullmatch, texts)))
+    return list(texts) if kinds == {"string"} else None
 
 
 def with_term(packed: str) -> list[Any]:

@@ -2,9 +2,9 @@
 
 import asyncio
 import math
-from collections.abc import AsyncGenerator, Collection, Coroutine, Iterator, Sequence
+from collections.abc import AsyncGenerator, Collection, Coroutine, Iterator
 from contextlib import aclosing, contextmanager, suppress
-from typing import Any, NoReturn
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import pyarrow as pa
@@ -16,8 +16,8 @@ from pymongo.errors import DocumentTooLarge, ExecutionTimeout, OperationFailure,
 from mediator.config import SourceConfig
 from mediator.errors import CatalogueChangedError, ConfigError, DeadlineError, MappingError, SourceError
 from mediator.mapping.model import LogicalTable
-from mediator.native.mongodb.probes import KEY_CHANGED, Probe
-from mediator.native.mongodb.query import MongoQuery, union_with
+from mediator.native.mongodb.probes import KEY_CHANGED
+from mediator.native.mongodb.query import MongoQuery
 from mediator.native.mongodb.tables import Document, MongoTable
 from mediator.native.mongodb.translator import MongoTranslator
 from mediator.native.query import UnsupportedError
@@ -25,7 +25,8 @@ from mediator.plan.catalogue import Table
 from mediator.plan.parameters import Arguments
 from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.mongodb.catalogue import Catalogue, doubts
-from mediator.sources.mongodb.columns import Documents, is_flat
+from mediator.sources.mongodb.columns import Documents, is_packable
+from mediator.sources.mongodb.commands import Commands, Probing
 from mediator.sources.mongodb.cursors import Cursor, PackedCursor
 from mediator.sources.mongodb.inventory import read_inventory
 from mediator.sources.mongodb.packed import Packed
@@ -42,6 +43,7 @@ _DEFAULTS = {
 """Unless the URL says otherwise."""
 _FIRST_DOCUMENTS = 1000
 _BATCH_BYTES = 16 << 20
+_FEW_PROBES = 4
 _PATIENCE = 50
 """A pipeline that failed is not tried again until it has rested so many times as long as that took."""
 
@@ -56,7 +58,8 @@ class MongoDbSource(Source[MongoQuery]):
         self._tables: list[MongoTable] = []
         self._mixed: set[str] = set()
         self._is_outdated = False
-        self._resting: WeakKeyDictionary[MongoQuery, float] = WeakKeyDictionary()
+        self._commands: WeakKeyDictionary[MongoQuery, Commands] = WeakKeyDictionary()
+        self._running = 0
         self._closing: set[asyncio.Task[None]] = set()
 
     @property
@@ -90,6 +93,14 @@ class MongoDbSource(Source[MongoQuery]):
             cause = str(error).partition(", full error:")[0].partition(" (configured timeouts")[0]
             raise SourceError(self.config.name, self.config.redact(cause)) from None
 
+    @contextmanager
+    def _counted(self) -> Iterator[None]:
+        self._running += 1
+        try:
+            yield
+        finally:
+            self._running -= 1
+
     async def describe(self, wanted: Collection[LogicalTable]) -> dict[LogicalTable, Table | MappingError]:
         with self._errors():
             described = await Catalogue(self.config, self._database, self._mixed).describe(wanted)
@@ -116,7 +127,7 @@ class MongoDbSource(Source[MongoQuery]):
             return
         options = {} if seconds is None else {"maxTimeMS": min(math.ceil(seconds * 1000), 2**31 - 1)}
         read = self._held if query.most_held else self._streamed
-        with self._errors():
+        with self._errors(), self._counted():
             async with aclosing(read(query, arguments, options, skip + wanted)) as chunks:
                 async for documents, chosen in chunks:
                     rows = batches(chosen, documents, arguments)
@@ -136,59 +147,78 @@ class MongoDbSource(Source[MongoQuery]):
         self, query: MongoQuery, arguments: Arguments, options: Document, _end: float
     ) -> AsyncGenerator[tuple[Documents, MongoQuery], None]:
         """Any failure in the server hands the plan back. If the data were not its cause, it will recur."""
-        clock = asyncio.get_running_loop().time
-        if (start := clock()) < self._resting.get(query, 0.0):
-            await self._hand_back(query, options)
-        size = _batch_size(query)
+        clock, commands, documents = asyncio.get_running_loop().time, self._commands_for(query), None
+        if (start := clock()) >= commands.rests_until:
+            try:
+                documents = await self._whole(query, arguments, options)
+            except (OperationFailure, DocumentTooLarge) as error:
+                _raise_if_final(error)
+            if documents is None:
+                commands.rests_until = clock() + (clock() - start) * _PATIENCE
+        if documents is None:
+            # The plan rests on the keys, and a bind join may spare the scan that would check them.
+            await self._probe(Probing([probe for probe in query.probes if probe.is_key]), options)
+            raise UnsupportedError
+        for first in range(0, len(documents), BATCH_ROWS):
+            yield documents[first : first + BATCH_ROWS], query
+
+    async def _whole(
+        self, query: MongoQuery, arguments: Arguments, options: Document
+    ) -> list[Document] | None:
+        """None if they are too many. An idle source probes on a second connection meanwhile."""
+        commands, size = self._commands_for(query), _batch_size(query)
         most = min(query.most_held, 6 * size)
+        is_apart = len(query.probes) > _FEW_PROBES and self._running == 1
+        probing = asyncio.create_task(self._probe(commands.probing, options)) if is_apart else None
+        cursor = Cursor(self._database[query.collection])
         try:
-            cursor = Cursor(self._database[query.collection])
-            await cursor.open(query.fill(arguments, True) + query.probe_stages, size, options)
+            appended = [] if probing else commands.probing.appended
+            await cursor.open(commands.pipeline(arguments, True) + appended, size, options)
             try:
                 documents = await cursor.whole(most + 1)
             finally:
                 self._discard(cursor)
-        except (OperationFailure, DocumentTooLarge) as error:
-            if isinstance(error, ExecutionTimeout) or KEY_CHANGED in str(error):
-                raise
-            documents = None
-        if documents is None or len(documents) > most:
-            self._resting[query] = clock() + (clock() - start) * _PATIENCE
-            await self._hand_back(query, options)
-        for first in range(0, len(documents), BATCH_ROWS):
-            yield documents[first : first + BATCH_ROWS], query
+            if probing:
+                await probing
+        except BaseException:
+            if probing:
+                self._aside(_abandon(probing))
+            raise
+        return documents if len(documents) <= most else None
 
-    async def _hand_back(self, query: MongoQuery, options: Document) -> NoReturn:
-        """The plan rests on the keys, and a bind join may spare the scan that would check them."""
-        await self._probe([probe for probe in query.probes if probe.is_key], options)
-        raise UnsupportedError
+    def _commands_for(self, query: MongoQuery) -> Commands:
+        return self._commands.get(query) or self._commands.setdefault(query, Commands(query))
 
-    async def _probe(self, probes: Sequence[Probe], options: Document) -> None:
-        if probes:
-            first, *rest = probes
-            pipeline = first.pipeline + [union_with(probe.collection, probe.pipeline) for probe in rest]
-            await self._database[first.collection].aggregate(pipeline, **options)
+    async def _probe(self, probing: Probing, options: Document) -> None:
+        if probing.alone:
+            await self._database[probing.collection].aggregate(probing.alone, **options)
 
     async def _streamed(
         self, query: MongoQuery, arguments: Arguments, options: Document, end: float
     ) -> AsyncGenerator[tuple[Documents, MongoQuery], None]:
-        size = _batch_size(query)
+        if is_probed := query.otherwise is not None:
+            try:
+                await self._probe(self._commands_for(query).probing, options)
+            except OperationFailure as error:
+                _raise_if_final(error)
+                query, is_probed = query.otherwise or query, False
+        commands, size = self._commands_for(query), _batch_size(query)
         first = int(min(_FIRST_DOCUMENTS, size, end + 1))
         # The probes cost no round trip of their own if the first batch proves to be the last.
-        appended = query.probe_stages if query.rows < first or query.has_lists else []
+        appended = commands.probing.appended if query.rows < first or query.has_lists else []
         collection = self._database[query.collection]
-        packs = end > size and _is_long_and_flat(query) and PackedCursor.suits(collection)
+        packs = end > size and _is_long_and_plain(query) and PackedCursor.suits(collection)
         cursor = (PackedCursor if packs else Cursor)(collection)
         try:
-            await cursor.open(query.fill(arguments, True) + appended, first, options)
+            await cursor.open(commands.pipeline(arguments, True) + appended, first, options)
         except DocumentTooLarge:
-            await cursor.open(query.fill(arguments, False) + appended, first, options)
+            await cursor.open(commands.pipeline(arguments, False) + appended, first, options)
             query = query.distrusted()
         ahead: asyncio.Task[Documents] | None = None
         try:
             documents = await cursor.fetch(first)
-            if not appended or len(documents) == first:
-                await self._probe(query.probes, options)
+            if not is_probed and (not appended or len(documents) == first):
+                await self._probe(commands.probing, options)
             while documents:
                 if cursor.alive:
                     first = size if end > size else min(size, first * 4)
@@ -204,8 +234,7 @@ class MongoDbSource(Source[MongoQuery]):
 
         async def close() -> None:
             if ahead:
-                ahead.cancel()
-                await asyncio.gather(ahead, return_exceptions=True)
+                await _abandon(ahead)
             with suppress(PyMongoError):
                 await cursor.close()
 
@@ -226,10 +255,21 @@ class MongoDbSource(Source[MongoQuery]):
             await self._connected.client.close()
 
 
-def _is_long_and_flat(query: MongoQuery) -> bool:
+def _raise_if_final(error: Exception) -> None:
+    """Any other failure may come from a value that a more careful statement can take."""
+    if isinstance(error, ExecutionTimeout) or KEY_CHANGED in str(error):
+        raise error
+
+
+async def _abandon(task: asyncio.Task[Any]) -> None:
+    task.cancel()
+    await asyncio.gather(task, return_exceptions=True)
+
+
+def _is_long_and_plain(query: MongoQuery) -> bool:
     if query.rows <= _FIRST_DOCUMENTS or query.has_lists or len(query.readers) > 1:
         return False
-    return all(is_flat(at, x.type) for reader in query.readers[0] for x, at in reader.places.items())
+    return all(is_packable(at, x.type) for reader in query.readers[0] for x, at in reader.places.items())
 
 
 def _batch_size(query: MongoQuery) -> int:

@@ -1,12 +1,14 @@
 """A column's values in a batch of documents."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
 
 import bson
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from bson import DBRef, ObjectId
 from numpy.typing import NDArray
 
@@ -19,7 +21,7 @@ from mediator.terms.types import TERM, TEXT, Type
 
 Counts: TypeAlias = NDArray[np.int64]
 Documents: TypeAlias = list[Document] | Packed
-"""Packed only where every column `is_flat`."""
+"""Packed only where every column `is_packable`."""
 
 _FEW_VALUES = 100
 _NONE = None.__class__
@@ -111,21 +113,23 @@ def _distinct(array: pa.Array, lengths: Counts) -> tuple[pa.Array, Counts]:
     return array.take(pa.array(places, mask=places < 0)), counts
 
 
-def is_flat(place: Place, type: Type) -> bool:
+def is_packable(place: Place, type: Type) -> bool:
     """Whether a `Packed` batch is likely to give the column."""
     path = place.path
     is_named = path.dotted and not any(name.isdigit() for name in path.names)
-    return bool(is_named) and place.identity is None and not place.sample.arrays and type in (TERM, TEXT)
+    return bool(is_named) and place.identity is None and type in (TERM, TEXT)
 
 
 def _read_packed(documents: Packed, place: Place, type: Type) -> Values:
     found = documents.column(place.path.names)
-    if found is None or (found.kind == "double" and place.reading is Reading.DECIMAL):
+    if found is None or ("double" in found.by_kind and place.reading is Reading.DECIMAL):
         return read(documents.documents, place, type)
-    if found.kind is None:
-        return Values(found.values, frozenset())
-    texts = spelt(found.values, found.type, found.kind, type, place.reading, place.label)
-    return Values(texts, frozenset({found.kind}))
+    parts = [spelt(*x, kind, type, place.reading, place.label) for kind, x in found.by_kind.items()]
+    texts = reduce(pc.coalesce, parts) if parts else pa.nulls(found.count, pa.string())
+    if found.lengths is None:
+        return Values(texts, frozenset(found.by_kind))
+    texts, counts = _distinct(texts, found.lengths)
+    return Values(texts, frozenset(found.by_kind), counts)
 
 
 def read(documents: Documents, place: Place, type: Type) -> Values:

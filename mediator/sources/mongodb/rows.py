@@ -61,7 +61,7 @@ def _has_odd(documents: Documents) -> bool:
     if not isinstance(documents, Packed):
         return any(document[ODD] for document in documents)
     flags = documents.column([ODD])
-    return flags is None or flags.kind != "bool" or bool(flags.values.true_count)
+    return flags is None or "bool" not in flags.by_kind or bool(flags.by_kind["bool"].values.true_count)
 
 
 def _is_decided(recheck: Recheck, values: Mapping[Column, Values], documents: Documents) -> bool:

@@ -38,7 +38,9 @@ NAMES = ["a", "b", "a_longer_name", "a_longer_name_é"]
 @st.composite
 def batches(draw):
     values = {name: draw(st.sampled_from(USUAL + ODD)) | st.none() for name in NAMES}
+    values["b"] |= st.lists(values["b"] | st.lists(values["b"], max_size=1), max_size=12)
     inner = st.fixed_dictionaries({}, optional=values)
+    inner |= draw(st.sampled_from([st.nothing(), st.lists(inner | st.lists(inner, max_size=1), max_size=3)]))
     return draw(st.lists(st.fixed_dictionaries({}, optional=values | {"in": inner}), min_size=1, max_size=12))
 
 
@@ -55,6 +57,11 @@ def test_each_column_is_as_the_driver_decodes_it(documents, reading, type):
         place = Place(Path(steps), Sample(), reading)
         ours, theirs = read(packed, place, type), read(packed.documents, place, type)
         assert (ours.array.to_pylist(), ours.kinds) == (theirs.array.to_pylist(), theirs.kinds)
+        assert _counts(ours) == _counts(theirs)
+
+
+def _counts(values):
+    return [1] * len(values.array) if values.counts is None else list(values.counts)
 
 
 @pytest.mark.parametrize(
@@ -64,10 +71,20 @@ def test_usual_values_need_no_decoding(value):
     found = pack([{"x": [1], "in": {"a": value}}, {"in": None}, {"in": {"b": 1, "a": value}}]).column(
         ["in", "a"]
     )
-    assert found.values.is_valid().to_pylist() == [True, False, True]
+    ((values, _),) = found.by_kind.values()
+    assert values.is_valid().to_pylist() == [True, False, True]
+
+
+def test_arrays_and_mixed_types_need_no_decoding():
+    documents = [{"in": [{"a": [1, "x"]}, 5, {"a": 2}]}, {"in": []}, {"in": {"a": list(range(120))}}]
+    found = pack(documents).column(["in", "a"])
+    assert list(found.lengths) == [4, 0, 120]
+    assert found.by_kind["int"].values.to_pylist() == [1, None, None, 2, *range(120)]
+    assert found.by_kind["string"].values.drop_null().to_pylist() == ["x"]
 
 
 @pytest.mark.parametrize("value", [int, str])
 def test_documents_are_found_past_each_power_of_ten(value):
     values = list(map(value, range(1200)))
-    assert pack([{"a": x} for x in values]).column(["a"]).values.to_pylist() == values
+    (found,) = pack([{"a": x} for x in values]).column(["a"]).by_kind.values()
+    assert found.values.to_pylist() == values

@@ -167,6 +167,18 @@ async def test_keys_reach_the_index(db, ask):
     assert (len(found), examined < 400) == (100, True)
 
 
+async def test_many_keys_of_a_bind_join_find_values_of_another_type(db, ask):
+    query = "SELECT (COUNT(*) AS ?r) { VALUES (?m ?x) { %s } ?s :maker ?m; :n ?n }"
+    query %= " ".join(f"(<maker/{n}> {n})" for n in range(30))
+    found, examined = await profiled(db, ask(query))
+    assert (found, examined < 400) == (["90"], True)
+    odd = db.item.insert_many([{"maker": x, "n": 1} for x in ("7", "07", [8, "x"], 9.0)]).inserted_ids
+    try:
+        assert await ask(query) == ["92"]
+    finally:
+        db.item.delete_many({"_id": {"$in": odd}})
+
+
 async def test_a_list_too_long_for_one_command_is_tested_in_the_client(ask):
     absent = ", ".join(f"'{n:04}{'é' * 9000}'" for n in range(1000))
     assert await ask(f"SELECT ?n {{ ?s :name ?x; :n ?n FILTER(STR(?x) IN ('item 7', {absent})) }}") == ["7"]
@@ -198,4 +210,4 @@ async def test_an_odd_document_hands_the_plan_back(db, ask, odd, query, rows):
         assert len(await ask.statements(query)) > 1
     finally:
         db.item.delete_one({"_id": odd["_id"]})
-        ask.engine.sources["documents"]._resting.clear()
+        ask.engine.sources["documents"]._commands.clear()

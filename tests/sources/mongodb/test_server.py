@@ -58,6 +58,16 @@ async def test_a_large_result_keeps_odd_values_wherever_they_are(tmp_path, url, 
         assert await ask(VALUES) == sorted([*map(str, range(20_000)), "x", "-1", "-2"])
 
 
+async def test_a_key_that_nothing_shows_is_read_only_once_a_document_lacks_it(tmp_path, url, db):
+    db.t.create_index("k", unique=True)
+    db.t.insert_many({"k": number, "v": 1} for number in range(12_000))
+    async with mapped(tmp_path, url, triples_map(subject="t/{k}", v="v")) as ask:
+        assert '"k": 1' not in await ask.explain(VALUES)
+        assert len(await ask(VALUES)) == 12_000
+        db.t.insert_many([{"v": 2}, {"k": {"no": "term"}, "v": 2}])
+        assert await ask(VALUES) == ["1"] * 12_000
+
+
 async def test_a_url_must_name_a_database(tmp_path, url):
     with pytest.raises(ConfigError, match=r"sources\.documents\.url: it must name a database"):
         async with mapped(tmp_path, url.rpartition("/")[0], triples_map(v="v")):
