@@ -3,19 +3,23 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from mediator.config import AskConfig
 from mediator.errors import SourceError
 from mediator.extensions import Graph
+from nl_frontend.ages import with_ages, without_needless_ages
 from nl_frontend.classify import Classification, classify
 from nl_frontend.construct import UnfitError, construct
 from nl_frontend.construct.repeats import counted_once, once_each
 from nl_frontend.decline import Objection, objection
 from nl_frontend.decline.leftovers import Leftovers
 from nl_frontend.form import Candidate, Form, question_type
+from nl_frontend.formulas import with_formulas
+from nl_frontend.formulas.expansion import expanded
 from nl_frontend.index import Index, read_index
-from nl_frontend.index.ages import with_ages
 from nl_frontend.languages import Languages
 from nl_frontend.link import Linker
 from nl_frontend.link.lookup import with_lookups
@@ -52,12 +56,14 @@ class Interpreter:
         self._teaching = Teaching(settings.teaching, index, languages)
         self._linker = Linker(index, self._teaching.synonyms, self._teaching.codes)
         self._teaching.learn(self._linker)
-        self._ranker = Ranker(index.schema, settings.ranker)
+        self._ranker_for = partial(Ranker, name=settings.ranker)
+        self._ranker = self._ranker_for(index.schema)
 
     def link(self, question: str, code: str | None = None) -> Linked:
         vocabulary = self._linker.vocabulary
         language = self._languages[code] if code else self._languages.detect(question, vocabulary)
-        return self._linker.link(self._teaching.expand(language.read(question, vocabulary)))
+        linked = self._linker.link(self._teaching.expand(language.read(question, vocabulary)))
+        return with_formulas(linked, self.index.schema, self._linker.link)
 
     async def look_up(self, linked: Linked, graph: Graph) -> Linked:
         return await with_lookups(linked, self.index, graph)
@@ -101,8 +107,13 @@ class Interpreter:
         return list(whole.values()) or ([best] if best else [])
 
     def _written(self, linked: Linked, hints: Classification) -> Iterator[Option]:
-        for candidate in self._ranker.rank(linked, hints):
+        schema, ranker = self.index.schema, self._ranker
+        if linked.formulas:
+            ranker = self._ranker_for(replace(schema, attributes=(*schema.attributes, *linked.formulas)))
+        for candidate in ranker.rank(linked, hints):
             with suppress(UnfitError):
-                form = counted_once(mended(candidate.form, linked, self.index), linked)
+                meant = mended(candidate.form, linked, self.index)
+                form = expanded(without_needless_ages(meant, self.index), linked.formulas, schema)
+                form = counted_once(form, linked)
                 query = construct(once_each(form, linked, self.index), self.index)
-                yield Option(candidate, form, query, Leftovers(candidate.form, linked, self.index))
+                yield Option(candidate, form, query, Leftovers(meant, linked, self.index))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -10,6 +10,7 @@ from nl_frontend.schema import Attribute, Item
 
 if TYPE_CHECKING:
     from mediator.terms.term import Term
+    from nl_frontend.formulas.arithmetic import Quantity
     from nl_frontend.languages import Plain, Token
 
 Match: TypeAlias = Literal["exact", "stem", "part", "spelling", "synonym", "meaning"]
@@ -52,6 +53,8 @@ class Linked:
     links: tuple[Link, ...]
     values: tuple[Value, ...]
     """Links and values overlap: the ranker chooses."""
+    formulas: Mapping[Attribute, Quantity] = field(default_factory=dict, compare=False)
+    """The terms that the question defines, as attributes that the schema lacks."""
 
     @property
     def text(self) -> str:

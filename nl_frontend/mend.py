@@ -4,12 +4,15 @@ from dataclasses import replace
 from itertools import combinations
 
 from mediator.terms.vocabulary import RDF_TYPE
+from mediator.text.lexicon import everyday
 from nl_frontend.construct import UnfitError, shapes
 from nl_frontend.form import (
     Aggregate,
+    Among,
     AnyOf,
     Comparison,
     Condition,
+    Edge,
     Field,
     Form,
     Order,
@@ -18,7 +21,11 @@ from nl_frontend.form import (
     parts,
 )
 from nl_frontend.index import Index
+from nl_frontend.link import SURE, covered
 from nl_frontend.links import Linked, Value
+
+_ORDINARY = 4.0
+"""On Zipf's scale. A commoner word may be in a stored name by chance."""
 
 
 def mended(form: Form, linked: Linked, index: Index) -> Form:
@@ -27,10 +34,16 @@ def mended(form: Form, linked: Linked, index: Index) -> Form:
         match part:
             case Aggregate("sum" | "avg", Field(attribute=attribute)) if attribute.kind in ("date", "time"):
                 raise UnfitError(f"{attribute.labels[0]} is no quantity")
-    form = shapes.rewritten(form, Select, lambda select: _without_ages(_consistent(select, linked), index))
+
+    def sound(select: Select) -> Select:
+        return _nearest_owner(_informative(_consistent(select, linked), index), linked, index)
+
+    form = shapes.rewritten(form, Select, sound)
+    if sum(isinstance(part, Select) for part in parts(form)) == 1:
+        form = shapes.rewritten(form, Select, lambda select: _with_values(select, linked))
     if isinstance(form, Select) and not form.order:  # months are read in their order
-        form = replace(form, order=tuple(Order(x) for x in form.groups if isinstance(x, Period)))
-    return form
+        return replace(form, order=tuple(Order(x) for x in form.groups if isinstance(x, Period)))
+    return _all_of_the_first(form) if isinstance(form, Select) else form
 
 
 def _equalities(select: Select) -> list[tuple[Condition, Field, Value]]:
@@ -59,18 +72,63 @@ def _consistent(select: Select, linked: Linked) -> Select:
     return select
 
 
-def _without_ages(select: Select, index: Index) -> Select:
-    """An age is not among all that is stored, and dates of birth sort without its ties."""
-    outputs = list(select.outputs)
-    for age in select.outputs:
-        if isinstance(age, Field) and age.attribute.birth:
-            own = (x for x in index.schema.attributes_of[age.node.cls] if x.iri != RDF_TYPE)
-            if all(Field(age.node, each) in select.outputs for each in own):
-                outputs.remove(age)
-    order = (
-        Order(Field(x.by.node, x.by.attribute.birth), not x.descending)
-        if isinstance(x.by, Field) and x.by.attribute.birth and not (select.groups or select.within)
-        else x
-        for x in select.order
-    )
-    return replace(select, outputs=tuple(outputs), order=tuple(order))
+def _informative(select: Select, index: Index) -> Select:
+    """A join on the very text that is given only finds that text again, so the other join was meant."""
+    given = {field for _, field, _ in _equalities(select)}
+
+    def turned(edge: Edge) -> Edge:
+        if not edge.relation.on or Field(edge.subject, edge.relation.on[0]) not in given:
+            return edge
+        relations = index.schema.relations_of[edge.subject.cls]
+        rivals = (x for x in relations if x != edge.relation and x.object == edge.object.cls)
+        return replace(edge, relation=next(rivals, edge.relation))
+
+    return replace(select, edges=tuple(map(turned, select.edges)))
+
+
+def _nearest_owner(select: Select, linked: Linked, index: Index) -> Select:
+    """`The population of Austin` is the city's own, unless the question speaks of its state."""
+    named = {link.item for link in linked.links if link.score > 0.5}
+    given = [(x.start, field.node) for _, field, x in _equalities(select) if field.attribute.naming]
+    match select.outputs:
+        case (Field(node, attribute),) if given and node.cls not in named and not attribute.naming:
+            _, nearest = min(given, key=lambda pair: pair[0])
+            twins = (x for x in index.schema.attributes_of[nearest.cls] if x.labels[0] == attribute.labels[0])
+            if attribute in named and not (select.groups or select.order) and (twin := next(twins, None)):
+                return replace(select, outputs=(Field(nearest, twin),))
+    return select
+
+
+def _with_values(select: Select, linked: Linked) -> Select:
+    """A subclass or a name that the graph forgot is a condition, if it fits one place and nothing else."""
+    if any(token.role in ("not", "or") for token in linked.tokens):
+        return select
+    taken = covered([part for part in parts(select) if isinstance(part, Value)], 0)
+    labelled, spelt = covered(linked.links, 0.3), covered(linked.links, 0.9)
+    for value in linked.values:
+        places, attribute = range(value.start, value.end), value.attribute
+        if not attribute or not value.terms or attribute in parts(select.where) or taken.intersection(places):
+            continue
+        is_kind = attribute.iri == RDF_TYPE and value.score >= SURE and value.start not in spelt
+        is_rare = everyday(linked.tokens[value.start].text.lower()) < _ORDINARY
+        is_name = attribute.naming and is_rare and labelled.isdisjoint(places)
+        rivals = [x for x in linked.values if x.attribute and x.start in places and x.score >= value.score]
+        nodes = [node for node in select.nodes if node.cls == attribute.owner]
+        if (is_kind or is_name) and len(nodes) == len(rivals) == 1:
+            select = replace(
+                select, where=(*select.where, Comparison(Field(nodes[0], attribute), "=", value))
+            )
+    return select
+
+
+def _all_of_the_first(select: Select) -> Select:
+    """`Who bought the dearest product` wants one product, and every buyer."""
+    key = select.order[0].by
+    if select.limit != 1 or select.groups or not isinstance(key, Field) or key.attribute.kind != "number":
+        return select
+    many = shapes.repeating(select, [key.node])
+    shown = {node for output in select.outputs for node in shapes.nodes_in(output)}
+    if not all(shapes.span(select, [key.node, node]).intersection(many) for node in shown):
+        return select
+    first = Among(key.node, replace(select, outputs=(key.node,), distinct=False))
+    return replace(select, where=(*select.where, first), order=(), limit=None, distinct=True)

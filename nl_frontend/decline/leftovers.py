@@ -4,21 +4,39 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
+from mediator.terms.vocabulary import RDF_TYPE
 from mediator.text.english import singular, stem
-from nl_frontend.form import Among, Between, Combination, Comparison, Exists, Form, Missing, Select, parts
+from nl_frontend.decline.operations import operations
+from nl_frontend.form import (
+    Among,
+    Between,
+    Combination,
+    Comparison,
+    Edge,
+    Exists,
+    Form,
+    Missing,
+    Select,
+    parts,
+)
 from nl_frontend.index import Index
 from nl_frontend.link import SURE, covered
 from nl_frontend.links import Link, Linked, Value
 from nl_frontend.schema import Attribute, Class, Item, Relation
 from nl_frontend.words import folded, unit_of, word_lists
 
+_WEAK = 0.3
 _GRADING = ("more", "less", "most", "least")
 _COUNTED = {"0", "1"}
 """`At least one` and `none` need no constant."""
 
 
+def is_harmless(word: str) -> bool:
+    return stem(word) in _harmless()
+
+
 @cache
-def harmless() -> frozenset[str]:
+def _harmless() -> frozenset[str]:
     return frozenset(map(stem, str(word_lists()["harmless"]).split()))
 
 
@@ -37,7 +55,10 @@ class Leftovers:
         self.values = [part for part in self.parts if isinstance(part, Value)]
         texts = {folded(value.text) for value in self.values}
         texts |= {str(part.limit) for part in self.parts if isinstance(part, Select)}
-        links = [link for link in linked.links if link.item in self.items]
+        # A subclass names its class, but the class alone does not answer for it.
+        kinds = covered([x for x in linked.values if x.attribute and x.attribute.iri == RDF_TYPE])
+        self._links = [x for x in linked.links if x.score > SURE or x.start not in kinds]
+        links = [link for link in self._links if link.item in self.items]
         self.used = scores(
             linked, [*links, *(value for value in linked.values if folded(value.text) in texts)]
         )
@@ -49,20 +70,23 @@ class Leftovers:
             last = linked.tokens[link.end - 1].text.lower()
             if singular(last) in (singular(label.rpartition(" ")[2]) for label in link.item.labels):
                 self.used[link.end - 1] = max(self.used[link.end - 1], SURE)
-        self._foreign_units: list[int] = []
-        for place, fits in self._units():
-            if fits:
+        self._unmet: list[int] = []
+        """Units and operations that the form goes against."""
+        asked = [x for x in operations(linked.tokens, self.parts) if self.used[x[0]] < _WEAK or x[1]]
+        for place, is_met in (*self._units(), *asked):
+            if is_met:
                 self.used[place] = 1.0
             else:
-                self._foreign_units.append(place)
+                self._unmet.append(place)
 
     def dropped(self) -> list[int]:
         """What the form surely leaves out or gets wrong. Such a form is never run."""
         labelled = covered(self.linked.links, 0.9)
+        implied = _COUNTED if any(isinstance(x, Edge | Among | Missing | Exists) for x in self.parts) else ()
         negated = any(map(_negates, self.parts))
         return (
             self._ignored()
-            + self._foreign_units
+            + self._unmet
             + self._vague()
             + [
                 place
@@ -70,7 +94,7 @@ class Leftovers:
                 if not self.used[place]
                 and place not in labelled
                 and (
-                    (token.kind in ("number", "date", "quoted") and token.text not in _COUNTED)
+                    (token.kind in ("number", "date", "quoted") and token.text not in implied)
                     or (token.role == "not" and not negated)
                     or (place == 0 and token.text.lower() in word_lists()["not_queries"])
                 )
@@ -116,7 +140,7 @@ class Leftovers:
 
     def _ignored(self) -> list[int]:
         """Stored values, and names from classes that the form does not reach, which it makes no use of."""
-        tokens, links = self.linked.tokens, self.linked.links
+        tokens, links = self.linked.tokens, self._links
         reached = covered([x for x in links if getattr(x.item, "owner", x.item) in self.items], 0.5)
         named = covered([x for x in links if not isinstance(x.item, Relation)], 0.9) - reached
         # Beside an attribute that is used, a name is part of a longer one: `population density`.
@@ -131,9 +155,7 @@ class Leftovers:
         return [
             place
             for place in sorted(named | stored)
-            if not self.used[place]
-            and tokens[place].kind == "word"
-            and stem(tokens[place].text) not in harmless()
+            if not self.used[place] and tokens[place].kind == "word" and not is_harmless(tokens[place].text)
         ]
 
     def unknown(self) -> Iterator[int]:

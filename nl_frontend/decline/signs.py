@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 from mediator.text.english import stem
 from mediator.text.lexicon import everyday
 from nl_frontend.candidates import runtime
-from nl_frontend.decline.leftovers import Leftovers, harmless, scores
+from nl_frontend.decline.leftovers import Leftovers, is_harmless, scores
 from nl_frontend.form import Aggregate, Candidate, Comparison, Edge, Order
 from nl_frontend.languages.language import english
 from nl_frontend.link import SURE
@@ -37,7 +37,7 @@ class Signs:
             place
             for place in self._places
             if max(self._used[place], self._labelled[place], self._stored[place]) < 0.3
-            and stem(self._tokens[place].text) not in harmless()
+            and not is_harmless(self._tokens[place].text)
         ]
         # What the form has and no word names may be what an unlinked word meant.
         named: set[Item] = {link.item for link in linked.links if link.score > 0.45}
@@ -75,7 +75,7 @@ class Signs:
     def _of_word(self, place: int) -> Iterator[float]:
         token = self._tokens[place]
         word, root = token.text.lower(), stem(token.text)
-        yield root in harmless()
+        yield is_harmless(word)
         yield place > 0 and token.typed[:1].isupper()
         yield not everyday(word)
         yield word.endswith(("ed", "ing"))

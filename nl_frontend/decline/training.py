@@ -13,12 +13,11 @@ from typing import Any, NamedTuple, TypeAlias
 from sklearn.ensemble import GradientBoostingClassifier
 
 from mediator.config import AskConfig
-from mediator.text.english import stem
 from nl_frontend.candidates.focus import part_of
 from nl_frontend.candidates.meaning import meaning
 from nl_frontend.classify import classify
 from nl_frontend.decline import MODEL
-from nl_frontend.decline.leftovers import harmless
+from nl_frontend.decline.leftovers import is_harmless
 from nl_frontend.decline.signs import Signs, suspects
 from nl_frontend.form import Form
 from nl_frontend.interpreter import Interpreter
@@ -90,7 +89,7 @@ def samples(name: str, database: Prepared, records: Sequence[Any]) -> Iterator[S
         linked = without(lacking).link(question, "en")
         known = covered([*linked.links, *(x for x in linked.values if x.attribute)], 0.6)
         words = [(at, x) for at, x in enumerate(linked.tokens) if at not in known and x.start in span]
-        lost = {at for at, token in words if stem(token.text) not in harmless()}
+        lost = {at for at, token in words if not is_harmless(token.text)}
         if span and not lost:
             return
         for candidate, _, _, leftovers in without(lacking).options(linked, classify(linked.text))[:1]:

@@ -6,8 +6,11 @@ from datetime import date
 from typing import Any
 
 import regex
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from mediator.text.english import STOP_WORDS
+from mediator.text.lexicon import everyday
 from nl_frontend.languages.dates import Calendar
 from nl_frontend.languages.shorthand import spelt_out
 from nl_frontend.languages.tokens import Token, sentence
@@ -23,6 +26,9 @@ class English:
         }
         self._longest_role = max(map(len, self._roles))
         self.function_words = STOP_WORDS | {phrase[0] for phrase in self._roles if len(phrase) == 1}
+        self._long_words = sorted(
+            word for word in self.function_words if len(word) > 5 and (word,) in self._roles
+        )
 
     def inflected(self, sense: str, tags: frozenset[str]) -> str:
         """A noun phrase inflects its last word before any "of", and a verb phrase its first."""
@@ -37,8 +43,17 @@ class English:
 
     def finish(self, tokens: Sequence[Token], today: date, vocabulary: Vocabulary) -> tuple[Token, ...]:
         words = list(spelt_out([word for token in tokens for word in self.words(token)], vocabulary))
+        words = [self._respelt(word, vocabulary) for word in words]
         named = [self._named(words, at, vocabulary) for at in range(len(words))]
         return tuple(self._with_roles(self._calendar.read(named, today, vocabulary)))
+
+    def _respelt(self, token: Token, vocabulary: Vocabulary) -> Token:
+        """`mininum` is one slip from a word that has a role, and is no word itself."""
+        word = token.text
+        if token.kind != "word" or len(word) < 5 or not word.islower() or everyday(word):
+            return token
+        near = process.extractOne(word, self._long_words, scorer=OSA.distance, score_cutoff=1)
+        return replace(token, text=near[0]) if near and vocabulary.fit(word) < 1 else token
 
     def _named(self, tokens: Sequence[Token], at: int, vocabulary: Vocabulary) -> Token:
         """The first word of a stored "Will Smith" is no function word."""

@@ -55,6 +55,12 @@ class Pattern:
             for part in _PART.findall(source)
         )
 
+    def matches(self, tokens: Sequence[Token]) -> list[Groups]:
+        """Overlapping ones too."""
+        found: list[Groups] = []
+        self.substitute(tokens, found.append)
+        return found
+
     def substitute(
         self, tokens: Sequence[Token], make: Callable[[Groups], Iterable[Token] | None], encoded: str = ""
     ) -> Sequence[Token]:
