@@ -40,8 +40,12 @@ async def compress(request: web.BaseRequest, response: web.StreamResponse) -> No
     """For a response that has its whole body."""
     if not isinstance(response, web.Response) or not isinstance(body := response.body, bytes):
         return
-    if len(body) > _SMALLEST and (gzip := gzip_for(request, response)):
+    if is_worth_gzip(request, body) and (gzip := gzip_for(request, response)):
         response.body = await gzip.last(body)
+
+
+def is_worth_gzip(request: web.BaseRequest, body: bytes) -> bool:
+    return len(body) > _SMALLEST and _takes_gzip(request.headers.get("Accept-Encoding", ""))
 
 
 @lru_cache(64)

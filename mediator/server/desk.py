@@ -11,7 +11,7 @@ from mediator.extensions import extensions
 from mediator.results.formats import writer_for
 from mediator.server import protocol
 from mediator.server.admission import Admission
-from mediator.server.delivery import AddHeaders, deliver, whole, whole_json
+from mediator.server.delivery import Courier, whole, whole_json
 from mediator.server.description import describe_service
 from mediator.server.negotiation import negotiate
 from mediator.server.routes import Guide, Respond
@@ -21,12 +21,12 @@ _TEXT = "text/plain; charset=utf-8"
 
 
 class Desk:
-    def __init__(self, engine: Engine, admission: Admission, add_headers: AddHeaders) -> None:
+    def __init__(self, engine: Engine, admission: Admission, courier: Courier) -> None:
         self._config = engine.config
         self._engine = engine
         self._admission = admission
-        self._add_headers = add_headers
-        self._service = Service(engine, admission, add_headers)
+        self._courier = courier
+        self._service = Service(engine, admission, courier)
         self.routes: dict[str, Respond] = {
             **{f"/{name}": load()(self._service) for name, load in extensions("routes").items()},
             **Guide(self._service).routes,
@@ -60,9 +60,7 @@ class Desk:
             try:
                 format, content_type = negotiate(protocol.accept(request), answer.form)
                 writer = writer_for(format, answer.form, answer.variables, answer.prefixes)
-                return await deliver(
-                    request, answer.batches, writer, content_type, deadline, self._add_headers
-                )
+                return await self._courier.deliver(request, answer.batches, writer, content_type, deadline)
             finally:
                 await answer.batches.aclose()
         finally:

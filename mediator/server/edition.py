@@ -4,23 +4,16 @@ import asyncio
 from contextlib import AsyncExitStack
 from typing import Self
 
-from aiohttp import web
-
 from mediator.config import Config, Grant
 from mediator.config.model import EVERYTHING
 from mediator.errors import ConfigError
 from mediator.execute.engine import Engine
 from mediator.server.access import Access
 from mediator.server.admission import Admission
+from mediator.server.delivery import Courier
 from mediator.server.desk import Desk
 from mediator.server.logs import Audit
-from mediator.server.visit import Visit, visiting
-
-_HEADERS = {
-    "Server": "sparql-mediator",
-    "Vary": "Accept, Accept-Encoding, Origin",
-    "X-Content-Type-Options": "nosniff",
-}
+from mediator.server.visit import Visit
 
 
 class Edition:
@@ -28,6 +21,7 @@ class Edition:
         self.config = config
         self.engine = Engine(config)
         self.access = Access(config)
+        self.courier = Courier(config, self.access)
         self.desks: dict[Grant, Desk] = {}
         self.audit: Audit | None = None
         self.visits: dict[str, Visit] = {}
@@ -45,7 +39,7 @@ class Edition:
             for name, grant in [("", EVERYTHING), *((x.name, x.grant) for x in self.config.users.values())]:
                 if grant not in self.desks:
                     engine = self.engine if grant == EVERYTHING else await self._view(name, grant, stack)
-                    self.desks[grant] = Desk(engine, self._admission, self.add_headers)
+                    self.desks[grant] = Desk(engine, self._admission, self.courier)
                     stack.push_async_callback(self.desks[grant].close)
             self._opened = stack.pop_all()
         return self
@@ -63,13 +57,6 @@ class Edition:
 
     async def close(self) -> None:
         await self._opened.aclose()
-
-    def add_headers(self, request: web.BaseRequest, response: web.StreamResponse) -> None:
-        response.headers.extend(_HEADERS)
-        response.headers.setdefault("Cache-Control", "no-store")
-        if visit := visiting.get():
-            response.headers["X-Request-Id"] = visit.id
-        self.access.add_cors_headers(request, response)
 
     async def health(self) -> dict[str, str | None]:
         if self._probe is None or self._probe.done():  # anyone may ask, so all who ask at once share a probe

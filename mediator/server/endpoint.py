@@ -52,7 +52,7 @@ class Endpoint:
             response = await self._respond(request, edition, visit)
             if not response.prepared:
                 await compress(request, response)
-                edition.add_headers(request, response)
+                edition.courier.add_headers(request, response)
             outcome = str(response.status)
             return response
         finally:

@@ -41,9 +41,8 @@ async def posted_parameters(request: web.BaseRequest, limit: int) -> MultiMappin
     if (request.charset or "utf-8").lower() not in ("utf-8", "utf8", "us-ascii") and media_type == _DIRECT:
         raise RequestError(415, "the charset of a query is UTF-8")
     body = await _text(request, limit)
-    parameters = MultiDict(url_parameters(request))
-    parameters.extend([("query", body)] if media_type == _DIRECT else _pairs(body))
-    return parameters
+    pairs = [("query", body)] if media_type == _DIRECT else _pairs(body)
+    return MultiDict([*url_parameters(request).items(), *pairs] if "?" in request.raw_path else pairs)
 
 
 async def named_parameters(request: web.BaseRequest, limit: int) -> MultiMapping[str]:
@@ -71,7 +70,7 @@ def _members(body: str) -> list[tuple[str, str]]:
 
 async def _text(request: web.BaseRequest, limit: int) -> str:
     try:
-        return (await body(request, limit)).decode("utf-8-sig")
+        return (await body(request, limit)).decode().removeprefix("\ufeff")
     except UnicodeError:
         raise RequestError(400, _NOT_UTF8) from None
 
@@ -91,8 +90,9 @@ async def body(request: web.BaseRequest, limit: int) -> bytes:
     try:
         if (request.content_length or 0) > limit:
             raise _too_large(limit)
-        body = bytearray(content.read_nowait())
+        body: bytes | bytearray = content.read_nowait()
         if not content.at_eof():
+            body = bytearray(body)
             if (
                 request.headers.get("Expect", "").lower() == "100-continue"
                 and request.version >= HttpVersion11

@@ -20,7 +20,7 @@ from mediator.results.formats import choose_format, writer_for
 from mediator.results.layout import Chunk, Writer
 from mediator.server import protocol
 from mediator.server.admission import Admission
-from mediator.server.delivery import AddHeaders, deliver
+from mediator.server.delivery import Courier
 from mediator.terms.columns import TermBatch
 
 T = TypeVar("T")
@@ -29,11 +29,11 @@ T = TypeVar("T")
 class Service:
     """It is an `extensions.Graph` too."""
 
-    def __init__(self, engine: Engine, admission: Admission, add_headers: AddHeaders) -> None:
+    def __init__(self, engine: Engine, admission: Admission, courier: Courier) -> None:
         self.config = engine.config
         self.engine = engine
         self._admission = admission
-        self._add_headers = add_headers
+        self._courier = courier
         self._work = Work(asyncio.get_running_loop())
         self._methods: dict[str, Any] = {}
 
@@ -74,7 +74,7 @@ class Service:
         async with aclosing(answer.batches) as batches:
             results = writer_for(choose_format(answer.form, "json"), answer.form, answer.variables, ())
             writer = _Enclosed(before, results, after)
-            return await deliver(request, batches, writer, "application/json", deadline, self._add_headers)
+            return await self._courier.deliver(request, batches, writer, "application/json", deadline)
 
 
 class _Enclosed(Writer):

@@ -1,11 +1,13 @@
 """What one worker keeps across reloads, and the reload itself."""
 
 import asyncio
+import os
+from contextlib import suppress
 from contextvars import Context
 from typing import Any
 
 from mediator.config import Config, load_config
-from mediator.errors import ConfigError, MediatorError
+from mediator.errors import ConfigError, MediatorError, OverloadedError
 from mediator.server.admission import Admission
 from mediator.server.edition import Edition
 from mediator.server.logs import as_unicode, log
@@ -68,8 +70,12 @@ class Site:
             except (MediatorError, OSError) as error:
                 self.metrics.reloads["refused"] += 1
                 log.error("the old configuration is kept: %s", error)
+                _record_reload(self.edition, "refused")
                 return str(error)
             self._retiring.add(old := self.edition)
+            same_file = old.config.server.audit == edition.config.server.audit
+            for each in [edition] if same_file else [old, edition]:
+                _record_reload(each, "done")
             edition.access.take_over(old.access)
             self.edition = edition
             self.admission.configure(edition.config)
@@ -116,6 +122,13 @@ class Site:
                 return await asyncio.shield(self.reload())
         causes = await self.edition.health()
         return list(self.metrics.samples(self.admission.running, self.admission.waiting, causes))
+
+
+def _record_reload(edition: Edition, outcome: str) -> None:
+    """A reload can change who may see what, and a signal leaves no request's line."""
+    if edition.audit:
+        with suppress(OverloadedError):
+            edition.audit.write("reload", {"outcome": outcome, "process": os.getpid()})
 
 
 def _listed(visit: Visit) -> dict[str, object]:

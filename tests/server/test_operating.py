@@ -56,6 +56,15 @@ def test_the_audit_log_says_who_ran_what(serve, tmp_path):
     assert (tmp_path / "audit.jsonl").stat().st_mode & 0o077 == 0
 
 
+def test_the_audit_log_has_each_reload(serve, tmp_path):
+    client = serve(f'[server]\naudit = "audit.jsonl"\n{USERS}')
+    assert client.send("POST", "/reload", headers=ANN).status == 204
+    (tmp_path / "mediator.toml").write_text("wrong")
+    assert client.send("POST", "/reload", headers=ANN).status == 409
+    lines = map(json.loads, (tmp_path / "audit.jsonl").read_text().splitlines())
+    assert [x["outcome"] for x in lines if x["event"] == "reload"] == ["done", "refused"]
+
+
 def test_no_query_runs_unless_it_is_audited(serve):
     reply = serve('[server]\naudit = "/dev/full"\n').query(NAMES)
     assert (reply.status, reply.text) == (503, "the audit log can't be written, so no query is run\n")

@@ -194,3 +194,11 @@ def test_the_other_routes(client):
     plan, analysed = (client.query(NAMES, path="/explain", analyze=flag) for flag in ("false", "true"))
     assert "SELECT" in plan.text
     assert "3 rows" in analysed.text
+
+
+def test_a_short_reply_has_the_same_headers_however_it_is_sent(client):
+    quick, usual = (client.query(NAMES, headers) for headers in ({}, {"Connection": "close"}))
+    assert quick.text == usual.text
+    differing = {name for name, value in usual.headers.items() if quick.headers[name] != value}
+    assert differing - {"Date"} == {"Connection", "X-Request-Id"}
+    assert set(quick.headers) == set(usual.headers) - {"Connection"}
