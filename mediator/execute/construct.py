@@ -1,22 +1,23 @@
 """Triples from solutions, for CONSTRUCT."""
 
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from contextlib import aclosing
+from itertools import repeat
 from random import getrandbits
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mediator.execute.assembly import take
 from mediator.sparql.algebra import Triple, Variable
-from mediator.terms.columns import TermBatch, TermColumn
+from mediator.terms.columns import MOST_LISTED, TermBatch, TermColumn, Texts, in_arrow, kinds_of, one_kind
 from mediator.terms.term import BLANK, IRI, Term
 
 _MOST_REMEMBERED = 200_000
 """Triples that are kept so as not to write them twice. A repeat changes no graph, so memory need not grow."""
-_ALLOWED = ((IRI, BLANK), (IRI,), None)
-_SMALL_BATCH = 4096
+_SUBJECTS = (IRI, BLANK)
+_ALLOWED = (_SUBJECTS, (IRI,), None)
+_MOST_ONE_BY_ONE = 1024
 
 
 def _scalar(text: str) -> pa.Scalar:
@@ -26,18 +27,6 @@ def _scalar(text: str) -> pa.Scalar:
 
 def _kinds(column: TermColumn, rows: int) -> pa.Array:
     return pa.repeat(_scalar(column.kind), rows) if isinstance(column.kind, str) else column.kind
-
-
-def _stack(batches: Sequence[TermBatch]) -> TermBatch:
-    columns = []
-    for parts in zip(*(batch.columns for batch in batches), strict=True):
-        kind = parts[0].kind
-        if not all(isinstance(part.kind, str) and part.kind == kind for part in parts):
-            kind = pa.concat_arrays([_kinds(part, len(part.text)) for part in parts])
-        columns.append(
-            TermColumn(kind, pa.concat_arrays([part.text for part in parts]), all(x.plain for x in parts))
-        )
-    return TermBatch(columns, sum(batch.rows for batch in batches))
 
 
 def _keep(batch: TermBatch, mask: pa.Array) -> TermBatch:
@@ -71,10 +60,46 @@ class Constructor:
         assert isinstance(node, Term)
         if not node.is_blank:
             return TermColumn(node.kind, pa.repeat(_scalar(node.text), batch.rows))
-        numbers = pa.array(np.arange(self._solutions, self._solutions + batch.rows)).cast(pa.string())
-        return TermColumn(
-            BLANK, pc.binary_join_element_wise(_scalar(self._label + node.text), numbers, _scalar("n"))
-        )
+        return TermColumn(BLANK, pa.array(self._labels(node, batch.rows), pa.string()))
+
+    def _labels(self, blank: Term, rows: int) -> list[str]:
+        return [f"{self._label}{blank.text}n{x}" for x in range(self._solutions, self._solutions + rows)]
+
+    def _terms(self, node: object, batch: TermBatch) -> Iterable[tuple[str, str | None]]:
+        if isinstance(node, Variable):
+            column = self._column(node, batch)
+            return zip(kinds_of(column), column.text.to_pylist(), strict=True)
+        assert isinstance(node, Term)
+        if node.is_blank:
+            return zip(repeat(BLANK), self._labels(node, batch.rows))
+        return repeat((node.kind, node.text), batch.rows)
+
+    def _one_by_one(self, batch: TermBatch) -> list[TermBatch]:
+        """Arrow's fixed costs for each pattern of the template would outweigh a few solutions."""
+        made, seen = [], self._seen if len(self._seen) <= _MOST_REMEMBERED else set()
+        for nodes in self._template:
+            terms = [self._terms(node, batch) for node in nodes]
+            for (s_kind, s), (p_kind, p), (o_kind, o) in zip(*terms, strict=True):
+                if None in (s, p, o) or s_kind not in _SUBJECTS or p_kind != IRI:
+                    continue
+                if (line := f"{s_kind}\0{s}\0{p}\0{o_kind}\0{o}") not in seen:
+                    seen.add(line)
+                    made.append((s_kind, s, p_kind, p, o_kind, o))
+        if not made:
+            return []
+        parts = list(map(Texts, zip(*made, strict=True)))
+        columns = [
+            TermColumn(one_kind(kinds), texts) for kinds, texts in zip(parts[::2], parts[1::2], strict=True)
+        ]
+        triples = TermBatch(columns, len(made))
+        is_listed = len(made) <= MOST_LISTED and any(isinstance(x.text, Texts) for x in batch.columns)
+        return [triples if is_listed else in_arrow(triples)]
+
+    def _together(self, batch: TermBatch) -> Iterator[TermBatch]:
+        for nodes in self._template:
+            triples = TermBatch([self._column(node, batch) for node in nodes], batch.rows)
+            if (kept := self._unseen(_well_formed(triples))).rows:
+                yield kept
 
     def _unseen(self, triples: TermBatch) -> TermBatch:
         if len(self._seen) > _MOST_REMEMBERED:
@@ -89,11 +114,7 @@ class Constructor:
     async def triples(self, solutions: AsyncGenerator[TermBatch, None]) -> AsyncGenerator[TermBatch, None]:
         async with aclosing(solutions):
             async for batch in solutions:
-                made = [
-                    TermBatch([self._column(node, batch) for node in nodes], batch.rows)
-                    for nodes in self._template
-                ]
+                few = batch.rows * len(self._template) <= _MOST_ONE_BY_ONE
+                for triples in self._one_by_one(batch) if few else self._together(in_arrow(batch)):
+                    yield triples
                 self._solutions += batch.rows
-                for triples in [_stack(made)] if made and batch.rows * len(made) <= _SMALL_BATCH else made:
-                    if (kept := self._unseen(_well_formed(triples))).rows:
-                        yield kept

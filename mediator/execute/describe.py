@@ -20,7 +20,7 @@ from mediator.sparql.algebra import (
     Values,
     Variable,
 )
-from mediator.terms.columns import TermBatch
+from mediator.terms.columns import TermBatch, Texts
 from mediator.terms.term import BLANK, Term
 
 TRIPLE = Triple(Variable(".s"), Variable(".p"), Variable(".o"))
@@ -52,6 +52,8 @@ def _blank_nodes(batch: TermBatch, place: int) -> list[str]:
     kind, texts, _ = batch.columns[place]
     if isinstance(kind, str):
         return list(texts.to_pylist()) if kind == BLANK else []
+    if isinstance(kind, Texts):
+        return [text for own, text in zip(kind, texts, strict=True) if own == BLANK]
     return list(texts.filter(pc.equal(kind, BLANK)).to_pylist())
 
 

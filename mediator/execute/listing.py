@@ -1,6 +1,8 @@
 """Terms from a few rows of Python values. It gives what `assembly` does, without Arrow's fixed costs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress, repeat
+from operator import add, eq, is_not, itemgetter
 from typing import Any, TypeAlias
 
 from mediator.execute.assembly import is_plain, is_valid_iri, may_be_invalid_iri, refusal
@@ -10,16 +12,19 @@ from mediator.plan.outputs import Output
 from mediator.plan.parameters import Arguments, Const, Param
 from mediator.plan.recipes import Binding
 from mediator.plan.scalars import Column, Scalar
-from mediator.terms.columns import TermBatch, TermColumn, Texts
+from mediator.terms.columns import TermBatch, TermColumn, Texts, stacked
 from mediator.terms.encoding import encode
 from mediator.terms.lexical import formatter
 from mediator.terms.types import TERM
 from mediator.terms.vocabulary import STRING
 
-Row: TypeAlias = Sequence[Any]
-Reader: TypeAlias = Callable[[Row, Arguments], Any]
-Lister: TypeAlias = Callable[[Sequence[Row], Arguments], list[TermBatch]]
-Maker: TypeAlias = Callable[[Sequence[Row], Arguments], TermColumn]
+Rows: TypeAlias = Sequence[Sequence[Any]]
+Reader: TypeAlias = Callable[[Rows, Arguments], Iterable[Any]]
+Lister: TypeAlias = Callable[[Rows, Arguments], list[TermBatch]]
+Maker: TypeAlias = Callable[[Rows, Arguments], TermColumn]
+
+_NONES = repeat(None)
+_FUNCTIONS: dict[str, Callable[..., Any]] = {"encode": encode, "resolve": conversions.resolve}
 
 
 class _NotListedError(Exception):
@@ -27,44 +32,44 @@ class _NotListedError(Exception):
 
 
 def _reader(scalar: Scalar, places: Mapping[Column, int]) -> Reader:
-    """For a condition, or for a value that is not NULL."""
+    """For a condition, or for a value that is NULL in none of the rows. Chains of `map` run in C."""
     if isinstance(scalar, Column):
-        place = places[scalar]
-        return lambda row, _: row[place]
-    if isinstance(scalar, Const | Param):
-        return lambda _, arguments: arguments.value(scalar)
-    if (
-        scalar.name in ("bound", "text")
-        and isinstance(scalar.args[0], Column)
-        and scalar.args[0].type != TERM
-    ):
-        place, write = places[scalar.args[0]], formatter(scalar.args[0].type)
-        return (
-            (lambda row, _: row[place] is not None)
-            if scalar.name == "bound"
-            else lambda row, _: write(row[place])
-        )
-    first, *rest = operands = [_reader(argument, places) for argument in scalar.args]
-    match scalar.name:
-        case "and":
-            return lambda row, arguments: all(operand(row, arguments) for operand in operands)
-        case "same" if isinstance(scalar.args[0], Column) and isinstance(scalar.args[1], Const):
-            return lambda row, arguments: first(row, arguments) == rest[0](row, arguments)
-        case "concat" if len(rest) == 1 and isinstance(scalar.args[0], Const):
-            start, (end,) = scalar.args[0].value, rest
-            return lambda row, arguments: start + end(row, arguments)
-        case "concat":
-            return lambda row, arguments: "".join([operand(row, arguments) for operand in operands])
-        case "encode":
-            return lambda row, arguments: encode(first(row, arguments))
-        case "resolve":
-            return lambda row, arguments: conversions.resolve(first(row, arguments), rest[0](row, arguments))
-    raise _NotListedError
+        pick = itemgetter(places[scalar])
+        return lambda rows, _: map(pick, rows)
+    if isinstance(scalar, Const):
+        return lambda rows, _: repeat(scalar.value, len(rows))
+    if isinstance(scalar, Param):
+        return lambda rows, arguments: repeat(arguments[scalar], len(rows))
+    function: Callable[..., Any]
+    match scalar.name, scalar.args:
+        case "bound", (Column() as column,) if column.type != TERM:
+            pick = itemgetter(places[column])
+            return lambda rows, _: map(is_not, map(pick, rows), _NONES)
+        case "text", (Column() as column,) if column.type != TERM:
+            pick, write = itemgetter(places[column]), formatter(column.type)
+            return lambda rows, _: map(write, map(pick, rows))
+        case "same", (Column(), Const()):
+            function = eq
+        case "concat", (_, _):
+            function = add
+        case (("and" | "concat") as name, _):
+            parts, combine = [_reader(x, places) for x in scalar.args], all if name == "and" else "".join
+            return lambda rows, arguments: map(
+                combine, zip(*[x(rows, arguments) for x in parts], strict=True)
+            )
+        case name, _ if name in _FUNCTIONS:
+            function = _FUNCTIONS[name]
+        case _:
+            raise _NotListedError
+    first, *rest = (_reader(argument, places) for argument in scalar.args)
+    if not rest:
+        return lambda rows, arguments: map(function, first(rows, arguments))
+    return lambda rows, arguments: map(function, first(rows, arguments), rest[0](rows, arguments))
 
 
 def _maker(variable: str, binding: Binding, places: Mapping[Column, int]) -> Maker:
     if not binding.recipes:
-        return lambda rows, _: TermColumn(STRING, Texts([None] * len(rows)))
+        return lambda rows, _: TermColumn(STRING, Texts([None] * len(rows)), True)
     recipe, *others = binding.recipes
     if others or recipe.general:
         raise _NotListedError
@@ -72,11 +77,12 @@ def _maker(variable: str, binding: Binding, places: Mapping[Column, int]) -> Mak
     text = _reader(s.text(recipe.value), places)
     when = None if binding.certain else _reader(recipe.when, places)
 
-    def make(rows: Sequence[Row], arguments: Arguments) -> TermColumn:
-        if when:
-            texts = Texts([text(row, arguments) if when(row, arguments) else None for row in rows])
+    def make(rows: Rows, arguments: Arguments) -> TermColumn:
+        if when and not all(bound := list(when(rows, arguments))):
+            values = iter(text(list(compress(rows, bound)), arguments))
+            texts = Texts([next(values) if x else None for x in bound])
         else:
-            texts = Texts([text(row, arguments) for row in rows])
+            texts = Texts(text(rows, arguments))
         if doubtful and not all(x is None or is_valid_iri(x) for x in texts):
             raise refusal(variable, "IRI")
         return TermColumn(kind, texts, plain)
@@ -100,11 +106,12 @@ def lister(output: Output, variables: Sequence[str]) -> Lister | None:
     except _NotListedError:
         return None
 
-    def solutions(rows: Sequence[Row], arguments: Arguments) -> list[TermBatch]:
-        return [
+    def solutions(rows: Rows, arguments: Arguments) -> list[TermBatch]:
+        batches = [
             TermBatch([maker(kept, arguments) for maker in makers], len(kept))
             for when, makers in uses
-            if (kept := [row for row in rows if when(row, arguments)] if when else rows)
+            if (kept := list(compress(rows, when(rows, arguments))) if when else rows)
         ]
+        return stacked(batches) if len(batches) > 1 else batches
 
     return solutions

@@ -25,6 +25,8 @@ from mediator.terms.term import Term
 
 T = TypeVar("T")
 
+_LONGEST_REPEATED = 4096
+
 
 class Prepared(NamedTuple):
     query: Query
@@ -63,8 +65,11 @@ class Preparer:
         reads: Reads | None = None,
     ) -> tuple[Prepared, Arguments]:
         """`reads` counts the rows that planning itself must read, as for SERVICE with a variable."""
+        asked = (text, dataset, base) if len(text) <= _LONGEST_REPEATED else None
+        if found := self._cache.repeated(asked):
+            return found
         skeleton, tokens = split(text)
-        if found := self._cache.find(shape := (skeleton, dataset, base), tokens):
+        if found := self._cache.find(shape := (skeleton, dataset, base), tokens, asked):
             return found
 
         def plan(work: Work) -> tuple[Prepared, Constants]:

@@ -11,6 +11,7 @@ from mediator.plan.parameters import Arguments, Param
 Prepared = TypeVar("Prepared")
 
 _MOST_VARIANTS = 16
+_MOST_REPEATED = 128
 _MOST_TOKENS = 2000
 """A longer query is planned each time: its plan would be large, and its shape is unlikely to recur."""
 
@@ -19,6 +20,7 @@ class _Variant(NamedTuple):
     tokens: Param
     guards: tuple[tuple[Param, Any], ...]
     prepared: Any
+    reads_clock: bool
 
 
 class PlanCache(Generic[Prepared]):
@@ -26,8 +28,13 @@ class PlanCache(Generic[Prepared]):
         self._size = size
         self._pinned: OrderedDict[Hashable, list[tuple[int, ...]]] = OrderedDict()
         self._variants: OrderedDict[Hashable, list[_Variant]] = OrderedDict()
+        self._recent: OrderedDict[Hashable, tuple[Prepared, Arguments]] = OrderedDict()
+        self.repeated = self._recent.get
+        """What `find` lately gave for the very same query."""
 
-    def find(self, shape: Hashable, tokens: Sequence[str]) -> tuple[Prepared, Arguments] | None:
+    def find(
+        self, shape: Hashable, tokens: Sequence[str], query: Hashable = None
+    ) -> tuple[Prepared, Arguments] | None:
         for pinned in self._pinned.get(shape, ()):
             key = (shape, pinned, *[tokens[index] for index in pinned])
             for variant in self._variants.get(key, ()):
@@ -39,6 +46,10 @@ class PlanCache(Generic[Prepared]):
                     else:
                         self._pinned.move_to_end(shape)
                         self._variants.move_to_end(key)
+                        if query and not variant.reads_clock:
+                            self._recent[query] = variant.prepared, arguments
+                            if len(self._recent) > _MOST_REPEATED:
+                                self._recent.popitem(last=False)
                         return variant.prepared, arguments
                 except QueryError:
                     return None  # the parser will say where
@@ -54,7 +65,9 @@ class PlanCache(Generic[Prepared]):
         variants = self._variants.setdefault((shape, pinned, *[tokens[index] for index in pinned]), [])
         variants[:] = [
             *variants[-_MOST_VARIANTS:],
-            _Variant(constants.tokens, tuple(constants.trace.guards.items()), prepared),
+            _Variant(
+                constants.tokens, tuple(constants.trace.guards.items()), prepared, constants.reads_clock
+            ),
         ]
         for entries in (self._pinned, self._variants):
             while len(entries) > self._size:

@@ -30,6 +30,7 @@ class Constants:
         self.base = query.base
         self.pinned = set(range(len(tokens))) - claimed
         """The tokens whose very text the plan depends on."""
+        self.reads_clock = False
         self.arguments[self.tokens] = tokens
         self._slots = sorted(claimed)
         self._place = {index: place for place, index in enumerate(self._slots)}
@@ -77,6 +78,7 @@ class Constants:
         return derive(_count, INT, token)
 
     def now(self) -> Param:
+        self.reads_clock = True
         moment = self.trace.param(datetime.now, (UTC,), INSTANT)
         observe(bool, moment)  # as a guard it is computed first, and so once for all fragments
         return moment

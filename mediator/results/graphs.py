@@ -10,7 +10,7 @@ from mediator.results import escapes
 from mediator.results.layout import Cell, Chunk, Frame, Piece, Writer, join, map_distinct, scalar
 from mediator.results.solutions import literal_attribute
 from mediator.results.turtle import triples
-from mediator.terms.columns import TermBatch
+from mediator.terms.columns import TermBatch, in_arrow
 from mediator.terms.term import BLANK, IRI
 from mediator.terms.vocabulary import RDF, STRING
 
@@ -49,7 +49,7 @@ class RdfXmlWriter(Writer):
     _object = Cell(lambda kind: _xml_node("resource", kind))
 
     def rows(self, batch: TermBatch, written: int) -> Chunk:
-        subject, predicate, object = triples(batch, "RDF/XML")
+        subject, predicate, object = triples(in_arrow(batch), "RDF/XML")
         pieces = [
             "<rdf:Description",
             *self._subject.pieces(subject),

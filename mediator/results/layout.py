@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mediator.results.escapes import Escape
-from mediator.terms.columns import MOST_LISTED, TermBatch, TermColumn
+from mediator.terms.columns import MOST_LISTED, TermBatch, TermColumn, kinds_of
 from mediator.terms.strings import joined_bytes
 
 Chunk: TypeAlias = bytes | memoryview
@@ -70,7 +70,7 @@ class Cell:
 
     def _few_mixed(self, column: TermColumn) -> list[str]:
         texts = column.text.to_pylist()
-        kinds = [column.kind] * len(texts) if isinstance(column.kind, str) else column.kind.to_pylist()
+        kinds = kinds_of(column)
         rows_by_kind: dict[str, list[int]] = {}
         for row, text in enumerate(texts):
             if text is not None:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from mediator.errors import DataError
 from mediator.results import escapes
 from mediator.results.layout import Cell, Chunk, Frame, Piece, Writer, join, scalar
-from mediator.terms.columns import TermBatch, TermColumn
+from mediator.terms.columns import TermBatch, TermColumn, in_arrow
 from mediator.terms.term import BLANK, IRI
 from mediator.terms.vocabulary import RDF_TYPE, STRING
 
@@ -86,7 +86,7 @@ class TurtleWriter(Writer):
         return Frame('"', escapes.STRING, '"^^' + self._names.texts([kind])[0])
 
     def rows(self, batch: TermBatch, written: int) -> Chunk:
-        subject, predicate, object = triples(batch, "Turtle")
+        subject, predicate, object = triples(in_arrow(batch), "Turtle")
         subjects = self._node.array(subject)
         repeats, no = pc.equal(subjects[1:], subjects[:-1]), pa.array([False], pa.bool_())
         pieces = [

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from mediator.terms import types
 from mediator.terms import vocabulary as xsd
-from mediator.terms.columns import TermColumn
+from mediator.terms.columns import TermColumn, kinds_of
 from mediator.terms.term import BLANK, Term
 
 _DECIMAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
@@ -35,9 +35,8 @@ _READERS: dict[str, tuple[str, Callable[[str], Any], list[pa.DataType]]] = {
 
 
 def terms(column: TermColumn) -> list[Term | None]:
-    texts = column.text.to_pylist()
-    kinds = [column.kind] * len(texts) if isinstance(column.kind, str) else column.kind.to_pylist()
-    return [None if text is None else Term(kind, text) for kind, text in zip(kinds, texts, strict=True)]
+    pairs = zip(kinds_of(column), column.text.to_pylist(), strict=True)
+    return [None if text is None else Term(kind, text) for kind, text in pairs]
 
 
 def python_value(term: Term | None) -> Any:

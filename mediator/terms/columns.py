@@ -1,6 +1,7 @@
 """Batches of terms in Arrow: what execution yields and the writers consume."""
 
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -9,9 +10,11 @@ MOST_LISTED = 64
 MOST_ON_THE_LOOP = 2048
 """A batch of more rows is worked on in a thread, where Arrow leaves the event loop free for quick queries."""
 
+_joined = chain.from_iterable
+
 
 class Texts(list[str | None]):
-    """Stands in for a short string array, as far as the writers of solutions need one."""
+    """Stands in for a short string array, as far as most writers need one."""
 
     @property
     def null_count(self) -> int:
@@ -33,3 +36,34 @@ class TermColumn(NamedTuple):
 class TermBatch(NamedTuple):
     columns: list[TermColumn]
     rows: int
+
+
+def kinds_of(column: TermColumn) -> list[str]:
+    kind = column.kind
+    return [kind] * len(column.text) if isinstance(kind, str) else kind.to_pylist()
+
+
+def one_kind(kinds: Texts) -> Any:
+    """As a `TermColumn` has them: just the one, if all are the same."""
+    return kinds[0] if kinds.count(kinds[0]) == len(kinds) else kinds
+
+
+def stacked(batches: list[TermBatch]) -> list[TermBatch]:
+    """Batches of `Texts` as one, if that is still short: a writer's time goes by batches."""
+    if (rows := sum([batch.rows for batch in batches])) > MOST_LISTED:
+        return batches
+    columns = []
+    for parts in zip(*[batch.columns for batch in batches], strict=True):
+        _, texts, plains = zip(*parts, strict=True)
+        kind = one_kind(Texts(_joined(map(kinds_of, parts))))
+        columns.append(TermColumn(kind, Texts(_joined(texts)), all(plains)))
+    return [TermBatch(columns, rows)]
+
+
+def in_arrow(batch: TermBatch) -> TermBatch:
+    """For a reader that takes no `Texts`."""
+
+    def array(part: Any) -> Any:
+        return pa.array(part, pa.string()) if isinstance(part, Texts) else part
+
+    return TermBatch([TermColumn(array(x.kind), array(x.text), x.plain) for x in batch.columns], batch.rows)

@@ -83,6 +83,6 @@ async def test_an_iri_is_not_a_string_of_its_text(given, store):
 
 async def test_now_is_one_moment_for_a_query_and_a_later_one_for_the_next(given):
     async with given(values("postgresql", "int", 1, 2)) as ask:
-        first, second = [set(await ask("SELECT (NOW() AS ?t) { ?s :v ?v }")) for _ in range(2)]
-    assert len(first) == len(second) == 1
-    assert first != second
+        moments = [set(await ask("SELECT (NOW() AS ?t) { ?s :v ?v }")) for _ in range(3)]
+    assert [len(x) for x in moments] == [1, 1, 1]
+    assert len(set.union(*moments)) == 3

@@ -14,7 +14,7 @@ from mediator.errors import DataError, QueryError, SourceError
 from mediator.results.escapes import LABEL
 from mediator.results.formats import format_named, write, writer_for
 from mediator.terms import vocabulary as xsd
-from mediator.terms.columns import TermBatch, TermColumn
+from mediator.terms.columns import TermBatch, TermColumn, Texts
 from mediator.terms.term import BLANK, IRI, Term, iri, literal, tagged
 
 EX = "http://example.org/"
@@ -169,6 +169,21 @@ def test_graphs_read_back(name, count):
     assert {t for t in map(from_rdflib, graph.objects()) if not t.is_blank} == {
         o for *_, o in rows if not o.is_blank
     }
+
+
+@pytest.mark.parametrize("name", [*GRAPHS, *SOLUTIONS, "csv", "spreadsheet"])
+def test_lists_are_written_as_arrays_are(name):
+    rows = list(itertools.product(NODES[:3], NODES[:1], LITERALS + NODES))
+    form = "CONSTRUCT" if name in GRAPHS else "SELECT"
+    columns = [
+        TermColumn(
+            x.kind if isinstance(x.kind, str) else Texts(x.kind.to_pylist()), Texts(x.text.to_pylist())
+        )
+        for x in map(column, zip(*rows, strict=True))
+    ]
+    writer = writer_for(format_named(name, form), form, ("s", "p", "o"))
+    written = writer.head + writer.rows(TermBatch(columns, len(rows)), 0) + writer.tail(len(rows))
+    assert written == document(name, rows, form=form)
 
 
 def test_turtle_is_abbreviated():
