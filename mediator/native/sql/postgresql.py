@@ -91,7 +91,7 @@ def _one_of(op: Op, scope: Scope) -> str:
     column = scope.column(value)
     native = _index_type(column)
     keys = scope.bind(derive(_storable, value.type, values, value.type, native))
-    keys += "::text[]" * (value.type.name in _TEMPORAL) + f"::{scope.dialect.type_name(value.type)}[]"
+    keys += f"::{scope.dialect.type_name(value.type)}[]"
     exact = f"({scope.write(value)} = ANY({keys}))"
     if not (column and native):
         return exact
@@ -155,7 +155,6 @@ class PostgreSql(Dialect):
             for key, form in each(x, _ORDERED, f"({{0}} {x} {{1}})").items()
         },
         **{(x, "text"): f'({{0}} COLLATE "C" {x} {{1}} COLLATE "C")' for x in ("<", "<=")},
-        **{(x, "exact"): f"({{0}}::numeric {x} {{1}})" for x in "+-*"},
         ("/", "exact"): "(div({0}::numeric * 1e18, NULLIF({1}, 0)) * 1e-18)",
         ("PLUS", "exact"): "{0}",
         ("NEGATE", "exact"): "(-{0}::numeric)",
@@ -217,8 +216,7 @@ class PostgreSql(Dialect):
 
     def parameter(self, value: Fixed, scope: Scope) -> str:
         if value.type.name in _TEMPORAL:
-            # The driver would send 9999-12-31 as infinity.
-            return f"{scope.bind(as_text(value))}::text::{self.type_name(value.type)}"
+            return f"{scope.bind(as_text(value))}::{self.type_name(value.type)}"
         if value.type in (TEXT, TERM) and observe(_has_nul, value):
             raise UnsupportedError
         return f"{scope.bind(value)}::{self.type_name(value.type)}"

@@ -1,15 +1,18 @@
-"""Floating point in PostgreSQL, which aborts where SPARQL has infinity or zero, and puts NaN in order."""
+"""Arithmetic in PostgreSQL, which aborts where SPARQL has a value, and puts NaN in order."""
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
 
 from mediator.native.sql.dialect import Form
 from mediator.native.sql.scalars import Scope
 from mediator.plan import scalars as s
-from mediator.plan.parameters import observe
+from mediator.plan.parameters import LateObservationError, observe
 from mediator.plan.scalars import Op, Scalar
-from mediator.terms.types import DOUBLE, NUMERIC
+from mediator.terms.types import DOUBLE, INT, NUMERIC
 
 _LONGEST_REPEATED = 100
+_SMALL_BITS = 31
 _INFINITY = "'Infinity'::float8"
 
 
@@ -85,7 +88,30 @@ def _single(op: Op, number: str) -> str:
     return _narrowed(number, "7.006492321624087e-46", "3.4028235677973362e38", "float4::float8", number)
 
 
+def _is_small(number: int) -> bool:
+    return abs(number) <= 1 << _SMALL_BITS
+
+
+def _bits(x: Scalar, scope: Scope) -> float:
+    """A bound on an integer's magnitude, as a power of two."""
+    if isinstance(x, Op) and x.name in ("+", "-", "*"):
+        a, b = (_bits(operand, scope) for operand in x.args)
+        return a + b if x.name == "*" else max(a, b) + 1
+    with suppress(LateObservationError):
+        if x.type == INT and s.is_fixed(x) and not s.is_null(x) and observe(_is_small, x):
+            return _SMALL_BITS
+    column = scope.column(x)
+    return column.field.bits if x.type == INT and column and column.field else math.inf
+
+
+def _exactly(op: Op, scope: Scope) -> str:
+    """Where it can't overflow, int8 is quicker than numeric, and lets a comparison use an index."""
+    a, b = map(scope.write, op.args)
+    return f"({a}::{'int8' if _bits(op, scope) < 63 else 'numeric'} {op.name} {b})"
+
+
 FORMS: dict[tuple[str, str], Form] = {
+    **{(name, "exact"): _exactly for name in "+-*"},
     **{(name, "double"): _compare for name in ("=", "<", "<=")},
     **{(name, "double"): _once(_calculate) for name in "+-*/"},
     **{(name, "double"): f"{name}({{0}})" for name in ("ABS", "CEIL", "FLOOR")},

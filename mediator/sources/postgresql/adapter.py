@@ -36,7 +36,7 @@ _CONNECT_SECONDS = 10
 _CANCEL_SECONDS = 2
 _SESSION = """
 SET default_transaction_read_only = on; SET standard_conforming_strings = on; SET extra_float_digits = 1;
-SET intervalstyle = iso_8601; SET jit = off; SET synchronize_seqscans = off"""
+SET datestyle = iso; SET intervalstyle = iso_8601; SET jit = off; SET synchronize_seqscans = off"""
 _FAILURES = (
     asyncpg.PostgresError,
     asyncpg.InterfaceError,
@@ -74,6 +74,9 @@ class PostgreSqlSource(SqlSource):
         )
         try:
             await connection.execute(_SESSION)
+            # In binary the driver sends 9999-12-31 as infinity, and a cast from text is done for each row.
+            for name in ("date", "time", "timestamp", "timestamptz"):
+                await connection.set_type_codec(name, schema="pg_catalog", encoder=str, decoder=str)
         except BaseException:
             connection.terminate()
             raise

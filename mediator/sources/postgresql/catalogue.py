@@ -27,6 +27,7 @@ _TYPES = {
     "timestamptz": types.INSTANT,
     "bytea": types.BINARY,
 }
+_BITS = {"int2": 15, "int4": 31}
 _CONVERTED = {"float4": types.DOUBLE, "oid": types.INT, "money": types.NUMERIC}
 
 NAMES = """
@@ -89,6 +90,8 @@ def make_field(name: str, oid: int, modifier: int, collated: bool, known: dict[i
     if native == "numeric" and modifier >= 4:
         type = types.decimal((modifier - 4) >> 16, (modifier - 4) & 0xFFFF)
     field = Field(name, type, many=many, native="" if native in _TYPES and not collated else native)
+    if native in _BITS:
+        return replace(field, bits=_BITS[native])
     if native in _TYPES and type.name in VALID and not many:
         valid = VALID[type.name].format(Dialect().stored(field, ROW))
         return replace(field, valid=Field(valid, BOOL, computed=True))

@@ -103,7 +103,10 @@ async def test_a_look_up_uses_the_index(tmp_path, url, type, key, asked):
             assert await ask(query) == ["7"]
             prepared, arguments = await ask.engine.preparer.text(PROLOGUE + query, None, None, None)
             native = prepared.program.stages[0].work.query()
-            plan = run(url, (f"EXPLAIN {native.text}", [arguments.value(x) for x in native.parameters]))
+            explain = "EXPLAIN " + native.text.replace(
+                "::date[]", "::text[]::date[]"
+            )  # as the adapter sends it
+            plan = run(url, (explain, [arguments.value(x) for x in native.parameters]))
             assert "Index Cond" in str(plan), plan
 
 
@@ -210,3 +213,44 @@ async def test_a_server_that_is_down_is_named_and_then_used_again(tmp_path, by_c
                 server.start()
                 assert await ask("SELECT ?v { ?s :v ?v }") == ["2"]
                 server.stop()
+
+
+async def test_integer_arithmetic_is_in_int8_only_where_it_cannot_overflow(tmp_path, url):
+    least = -(2**31)
+    run(url, "CREATE TABLE t (id int PRIMARY KEY, v int)", f"INSERT INTO t VALUES (1, {least})")
+    cases = {
+        "?v - 5": least - 5,
+        f"?v - {2**63 - 1}": least - 2**63 + 1,
+        "?v * ?v": 2**62,
+        "?v * ?v * 2": 2**63,
+    }
+    async with mapped(tmp_path, url) as ask:
+        for expression, value in cases.items():
+            query = f"SELECT (SUM({expression}) AS ?x) {{ ?s :v ?v }}"
+            assert await ask(query) == [str(value)]
+            assert ('"v"::int8' in await ask.explain(query)) or abs(value) >= 2**63
+
+
+@pytest.mark.parametrize("few_rows", [0, 2000])
+@pytest.mark.parametrize(
+    ("type", "datatype", "last", "other"),
+    [
+        ("date", "date", "9999-12-31", "2031-03-04"),
+        ("timestamp", "dateTime", "9999-12-31T23:59:59.999999", "2031-03-04T01:00:00"),
+        ("timestamptz", "dateTime", "9999-12-31T23:59:59.999999Z", "2031-03-04T01:00:00Z"),
+    ],
+)
+async def test_a_date_is_sent_as_it_is(tmp_path, url, monkeypatch, few_rows, type, datatype, last, other):
+    monkeypatch.setattr(adapter, "_FEW_ROWS", few_rows)
+    database = f"ALTER DATABASE {url.rpartition('/')[2]}"
+    run(
+        url,
+        f"{database} SET datestyle = 'SQL, DMY'",
+        f"{database} SET timezone = 'Asia/Kolkata'",
+        f"CREATE TABLE t (id int PRIMARY KEY, v {type})",
+        f"INSERT INTO t VALUES (1, '{last}'), (2, '{other}'), (3, '2031-04-03')",
+    )
+    a, b = (f'"{text}"^^xsd:{datatype}' for text in (last, other))
+    async with mapped(tmp_path, url) as ask:
+        assert await ask(f"SELECT ?s {{ ?s :v ?v FILTER(?v >= {a}) }}") == ["p/1"]
+        assert await ask(f"SELECT ?s {{ ?s :v ?v VALUES ?v {{ {a} {b} }} }}") == ["p/1", "p/2"]
