@@ -54,6 +54,8 @@ class Table(ABC):
     foreign_keys: tuple[ForeignKey, ...] = ()
     rows: float = 1000.0
     """An estimate."""
+    takes_keys = False
+    """Whether its source can answer a semi-join by looking the other side's keys up in an index."""
     opened: View | None = None
     """The same rows in terms of other tables, where this is a view simple enough for that."""
 

@@ -1,10 +1,12 @@
 """Gives each source the largest subplans that it computes exactly. The rest is for the local engine."""
 
 from collections.abc import Callable, Set
+from functools import cache, partial
 from itertools import combinations
 
 from mediator.plan import scalars as s
 from mediator.plan.nodes import UNIT, Filter, Fragment, Group, Join, Node, Rows, Scan, Slice, Union, select
+from mediator.plan.rewrite.pass_keys import pass_keys
 from mediator.plan.rewrite.push_filters import push_hints
 from mediator.plan.rewrite.push_slices import push_slice
 from mediator.plan.rewrite.split_aggregates import split_aggregates
@@ -15,7 +17,13 @@ Capabilities = Callable[[str, Node], bool]
 
 
 def split(root: Node, needed: Set[Column], capabilities: Capabilities) -> Node:
-    return _with_headers(_Splitter(capabilities).place(root), needed)
+    @cache  # a fragment that stands in two places stays one
+    def finished(node: Node) -> Node:
+        if isinstance(node, Fragment):
+            return _fragment(node.source, pass_keys(node.plan, partial(capabilities, node.source)))
+        return node.map(finished)
+
+    return _with_headers(finished(_Splitter(capabilities).place(root)), needed)
 
 
 def _with_headers(node: Node, needed: Set[Column]) -> Node:

@@ -132,3 +132,27 @@ async def test_a_class_that_other_sources_also_give_adds_no_scan(given, store, o
     async with given(people(store), visits, ontology=ontology) as ask:
         assert await ask("SELECT ?s { ?s a :P }") == ["p/0", "p/1", "p/2", "p/9"]
         assert statements(await ask.explain("SELECT * { ?s a :P; :name ?n }")) == [(store, "1")]
+
+
+@pytest.mark.parametrize("store", ["postgresql", "mysql"])
+@pytest.mark.parametrize(
+    ("pattern", "rows"),
+    [
+        ("?p :name ?n", ["n7", "other 7"]),
+        ("OPTIONAL { ?p :name ?n }", ["n7", "other 7"]),
+        ("{ SELECT ?p (COUNT(*) AS ?n) { ?p :name ?name } GROUP BY ?p }", ["2"]),
+    ],
+)
+async def test_a_selective_side_restricts_the_tables_of_a_union(given, store, pattern, rows):
+    more = [(n, f"other {n}") for n in range(9)]
+    others = Given(store, "id:int name:text", more, "p/{id}", {"name": "name"}, "id", name="others")
+    visits = Given(
+        store, "id:int who:int", [(1, 7), (2, 8)], "v/{id}", {"of": "p/{who}"}, "id", name="visits"
+    )
+    async with given(people(store, 9), others, visits) as ask:
+        for table in ask.engine.preparer.graph.schema.tables.values():
+            table.rows = 1e6
+        query = f"SELECT ?n {{ <v/1> :of ?p . {pattern} }}"
+        assert await ask(query) == rows
+        assert (await ask.explain(query)).count("EXISTS") == 2
+        assert "EXISTS" not in await ask.explain(query.replace("<v/1>", "?v"))

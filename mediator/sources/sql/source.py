@@ -46,6 +46,8 @@ class SqlSource(Source[SqlQuery]):
             with suppress(MappingError):
                 found[parts] = find_table(parts, names)
         tables = await self._tables(set(found.values()))
+        for table in tables.values():
+            table.takes_keys = self.language in ("postgres", "mysql")
 
         def find(parts: list[Identifier]) -> ColumnTable:
             return tables[found.get(tuple(parts)) or find_table(parts, names)]
