@@ -2,7 +2,7 @@
 
 import asyncio
 import shutil
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from time import perf_counter
@@ -16,14 +16,14 @@ from benchmarks.client import Connection, Failure, request
 from benchmarks.queries import Graph, Native, Query, Source
 from benchmarks.systems.base import START_SECONDS, Reply, Running, System, served
 from benchmarks.systems.ontop import JDBC_OPTIONS
-from tools.services import programs
-from tools.services.system import HOST, free_port, write_private
+from tools.services.system import Command, free_port
+from tools.services.trino import node, write_properties
 
 # Those of Trino's deployment guide that bear on speed.
 _JAVA_OPTIONS = (
     "-Xms4g -Xmx4g -XX:G1HeapRegionSize=32M -XX:ReservedCodeCacheSize=512M "
     "-XX:PerMethodRecompilationCutoff=10000 -XX:PerBytecodeRecompilationCutoff=10000 "
-    "-Djdk.attach.allowAttachSelf=true -Djdk.nio.maxCachedBufferSize=2000000 -Dfile.encoding=UTF-8"
+    "-Djdk.nio.maxCachedBufferSize=2000000"
 )
 _HEADERS = {"X-Trino-User": "benchmark"}
 
@@ -31,12 +31,8 @@ _HEADERS = {"X-Trino-User": "benchmark"}
 def server(graph: Graph, folder: Path) -> System:
     @asynccontextmanager
     async def start() -> AsyncIterator[Running]:
-        prefix = programs.from_conda("trino", "trino-server")
-        installed, home, port = prefix / "opt" / "trino-server", folder / "trino", free_port()
-        _configure(graph, installed, home, port)
-        command = [str(prefix / "lib" / "jvm" / "bin" / "java"), *_JAVA_OPTIONS.split()]
-        command += ["-cp", f"{installed}/lib/*", f"-Dconfig={home}/config.properties"]
-        command += [f"-Dlog.levels-file={home}/log.properties", "io.trino.server.TrinoServer"]
+        port = free_port()
+        command = list(map(str, _configure(graph, folder / "trino", port)))
         async with served(command, port, folder / "trino.log", client=_Client) as running:
             await _wait_for_worker(running)
             yield running
@@ -44,34 +40,19 @@ def server(graph: Graph, folder: Path) -> System:
     return System("trino", start, language="trino", jvm=True)
 
 
-def _configure(graph: Graph, installed: Path, home: Path, port: int) -> None:
-    def write(name: str, settings: Mapping[str, object]) -> None:
-        write_private(home / name, "".join(f"{key}={value}\n" for key, value in settings.items()))
-
+def _configure(graph: Graph, home: Path, port: int) -> Command:
     shutil.rmtree(home, ignore_errors=True)
-    for name in ("catalog", "plugin"):
-        (home / name).mkdir(parents=True)
     for source in graph.sources:
-        (home / "plugin" / source.kind).symlink_to(installed / "plugin" / source.kind)
-        write(f"catalog/{source.kind}.properties", {"connector.name": source.kind} | _catalogue(source))
-    write(
-        "log.properties",
-        {"io.trino": "WARN", "io.airlift": "WARN", "Bootstrap": "WARN", "org.mongodb": "WARN"},
-    )
+        file = home / "catalog" / f"{source.kind}.properties"
+        write_properties(file, {"connector.name": source.kind} | _catalogue(source))
     settings = {
         "coordinator": "true",
         "node.environment": "benchmark",
-        "node.bind-ip": HOST,
-        "node.internal-address": HOST,
-        "http-server.http.port": port,
-        "http-server.log.enabled": "false",
-        "discovery.uri": f"http://{HOST}:{port}",
-        "plugin.dir": home / "plugin",
         "catalog.config-dir": home / "catalog",
         "query.max-memory-per-node": "2500MB",
         "enable-large-dynamic-filters": "true",
     }
-    write("config.properties", settings)
+    return node(home, port, (source.kind for source in graph.sources), settings, _JAVA_OPTIONS)
 
 
 def _catalogue(source: Source) -> dict[str, object]:

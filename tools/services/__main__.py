@@ -1,4 +1,4 @@
-"""Starts and stops PostgreSQL, MySQL, MongoDB and Neo4j for tests and benchmarks."""
+"""Starts and stops PostgreSQL, MySQL, MongoDB, Neo4j and Trino for tests and benchmarks."""
 
 import argparse
 import signal
@@ -6,31 +6,39 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools.services import SERVERS, ServiceError, Services, programs
+from tools.services import SERVERS, TRINO, ServiceError, Services, programs
 from tools.services.system import DEFAULT_FOLDER
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.services", description=__doc__)
     parser.add_argument("--folder", type=Path, default=DEFAULT_FOLDER, help="default: .services")
-    parser.add_argument("--only", action="append", choices=SERVERS, help="may be repeated; default: all")
+    every = (*SERVERS, *TRINO)
+    parser.add_argument("--only", action="append", choices=every, help="may be repeated; default: all")
+    parser.add_argument(
+        "--trino", action="store_true", help="also start Trino, which `all` otherwise leaves out"
+    )
     actions = parser.add_subparsers(dest="action", required=True)
     actions.add_parser("start", help="install and start what is not running, and write urls.json")
     actions.add_parser("stop", help="stop the servers and keep their data")
     actions.add_parser("erase", help="stop the servers and delete their data")
-    actions.add_parser(
-        "uninstall", help="erase all four servers, and delete the programs that every set uses"
-    )
+    actions.add_parser("uninstall", help="erase all the servers, and delete the programs that every set uses")
     run = actions.add_parser("run", help="run a command with the servers, then stop those started for it")
     run.add_argument("program")
     run.add_argument("arguments", nargs=argparse.REMAINDER)
     options = parser.parse_args()
 
-    services, names = Services(options.folder), options.only or SERVERS
+    starts = options.action in ("start", "run")
+    services, names = (
+        Services(options.folder),
+        options.only or (SERVERS if starts and not options.trino else every),
+    )
     match options.action:
         case "start":
             services.start(names)
             print(f"Running: {', '.join(services.urls)}. Their URLs are in {services.urls_file}")
+            if (trino := services["trino"]).running:
+                print(f"Trino is at {trino.url}")
         case "stop":
             services.stop(names)
         case "erase":

@@ -10,9 +10,12 @@ from pathlib import Path
 from tools.services.kinds import MongoDB, MySQL, Neo4j, PostgreSQL
 from tools.services.server import Server
 from tools.services.system import DEFAULT_FOLDER, locked, write_private
+from tools.services.trino import Trino, TrinoWorker
 
 KINDS = (PostgreSQL, MySQL, MongoDB, Neo4j)
 SERVERS = tuple(kind.name for kind in KINDS)
+TRINO = (Trino.name, TrinoWorker.name)
+"""These are heavy, and are started only when named."""
 
 
 class Services:
@@ -21,23 +24,23 @@ class Services:
     def __init__(self, folder: Path = DEFAULT_FOLDER) -> None:
         self.folder = folder.resolve()
         self.urls_file = self.folder / "urls.json"
-        self._servers: dict[str, Server] = {kind.name: kind(self.folder) for kind in KINDS}
+        self._servers: dict[str, Server] = {x.name: x(self.folder) for x in (*KINDS, Trino, TrinoWorker)}
 
     def __getitem__(self, name: str) -> Server:
         return self._servers[name]
 
     @property
     def urls(self) -> dict[str, str]:
-        """The URL of each server that is running."""
-        return {name: server.url for name, server in self._servers.items() if server.running}
+        """The URL of each server that is running, but for Trino's nodes."""
+        return {name: self[name].url for name in SERVERS if self[name].running}
 
     def start(self, names: Sequence[str] = SERVERS) -> None:
         self._each(Server.start, names)
 
-    def stop(self, names: Sequence[str] = SERVERS) -> None:
+    def stop(self, names: Sequence[str] = (*SERVERS, *TRINO)) -> None:
         self._each(Server.stop, names)
 
-    def erase(self, names: Sequence[str] = SERVERS) -> None:
+    def erase(self, names: Sequence[str] = (*SERVERS, *TRINO)) -> None:
         self._each(Server.erase, names)
 
     @contextmanager
@@ -61,8 +64,10 @@ class Services:
 
     def _each(self, action: Callable[[Server], object], names: Sequence[str]) -> None:
         try:
-            with ThreadPoolExecutor(len(KINDS)) as pool:
-                list(pool.map(action, [self[name] for name in names]))
+            with ThreadPoolExecutor(len(self._servers)) as pool:
+                list(pool.map(action, [self[name] for name in names if name != TrinoWorker.name]))
+            if TrinoWorker.name in names:  # it needs its coordinator's port
+                action(self[TrinoWorker.name])
         finally:
             self._publish()
 
