@@ -2,16 +2,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SERVICES := $(BIN)/python -m tools.services
+# A file's tests stay in one process, which makes its fixtures once.
+ON_EACH_CORE := --numprocesses=auto --maxprocesses=4 --dist=loadfile
 MAKEFLAGS += --no-print-directory
 
-.PHONY: demo test lint conformance services services-stop services-erase services-uninstall clinic benchmark
+.PHONY: demo test test-trino lint conformance services services-stop services-erase services-uninstall clinic benchmark
 
 demo: .venv/installed
 	$(BIN)/mediator demo $(ARGS)
 
 test: .venv/installed-dev
 	@$(BIN)/python -m tools.services.clients
-	@$(SERVICES) run $(BIN)/pytest $(ARGS)
+	@OMP_NUM_THREADS=1 $(SERVICES) run $(BIN)/pytest $(ON_EACH_CORE) $(ARGS)
+
+test-trino: .venv/installed-dev
+	@$(SERVICES) --trino run $(BIN)/pytest --trino $(or $(ARGS),tests/trino)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

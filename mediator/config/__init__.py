@@ -8,6 +8,7 @@ from mediator.config.model import (
     KeyTransform,
     ServerConfig,
     SourceConfig,
+    TrinoConfig,
     UserConfig,
 )
 
@@ -18,6 +19,7 @@ __all__ = [
     "KeyTransform",
     "ServerConfig",
     "SourceConfig",
+    "TrinoConfig",
     "UserConfig",
     "load_config",
 ]

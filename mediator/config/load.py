@@ -18,6 +18,7 @@ from mediator.config.model import (
     OidcConfig,
     ServerConfig,
     SourceConfig,
+    TrinoConfig,
     UserConfig,
 )
 from mediator.errors import suggest
@@ -30,8 +31,10 @@ _SCHEMES = {
     **dict.fromkeys(("mysql", "mariadb"), "mysql"),
     **dict.fromkeys(("mongodb", "mongodb+srv"), "mongodb"),
     **dict.fromkeys(("neo4j", "neo4j+s", "neo4j+ssc", "bolt", "bolt+s", "bolt+ssc"), "neo4j"),
+    **dict.fromkeys(("trino", "trino+https"), "trino"),
     **dict.fromkeys(("http", "https"), "sparql"),
 }
+_READ_BY_TRINO = ("postgresql", "mysql", "mongodb")
 _RDF_SUFFIXES = (".ttl", ".nt", ".nq", ".trig", ".n3", ".rdf", ".owl", ".xml", ".jsonld")
 _ABSOLUTE_IRI = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]*')
 _ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?/?")
@@ -47,6 +50,7 @@ def load_config(path: str | os.PathLike[str]) -> Config:
     if config.server.public and config.users:
         root.table()["server"].table()["public"].fail("opens the server to anyone; remove it or [users]")
     _check_users(config, root)
+    _check_catalogues(config, root)
     return config
 
 
@@ -115,8 +119,6 @@ def _place(setting: Setting) -> dict[str, Any]:
     if url is None:
         path = _existing(setting, text)
         return {"kind": _kind_of_file(setting, path), "path": path}
-    if url.scheme == "trino":
-        setting.fail("Trino sources are not built yet")
     if url.scheme in ("file", "sqlite", "duckdb"):
         setting.fail(f"write the path alone, without {url.scheme}://")
     if url.scheme not in _SCHEMES:
@@ -124,6 +126,8 @@ def _place(setting: Setting) -> dict[str, Any]:
         setting.fail(f"unknown scheme '{url.scheme}'{hint}")
     if not url.has_valid_hosts:
         setting.fail(f"expected {url.scheme}://user:password@host:port/..., with a number as the port")
+    if url.scheme == "trino" and url.credentials.partition(":")[2]:
+        setting.fail("Trino takes a password only over TLS; write trino+https://")
     return {"kind": _SCHEMES[url.scheme], "url": url.complete()}
 
 
@@ -160,6 +164,38 @@ def _timezone(setting: Setting) -> str:
     if name and name not in (known := zoneinfo.available_timezones()):
         setting.fail(f"'{name}' is not an IANA time zone{suggest(name, known)}")
     return name
+
+
+# Trino as the engine
+
+
+def _trino(setting: Setting) -> TrinoConfig:
+    if "url" not in (values := _read(setting, TRINO_SETTINGS)):
+        setting.fail("has no url")
+    return TrinoConfig(**values)
+
+
+def _trino_url(setting: Setting) -> str:
+    url = urls.split(urls.expand(setting.template(), setting.variable).strip())
+    if url is None or _SCHEMES.get(url.scheme) != "trino":
+        setting.fail("expected trino://user@host:port or trino+https://user:password@host:port")
+    return str(_place(setting)["url"])
+
+
+def _check_catalogues(config: Config, root: Setting) -> None:
+    if not config.trino:
+        return
+    setting = root.table()["trino"]
+    if not (config.trino.catalogues or any(x.kind == "trino" for x in config.sources.values())):
+        setting.fail('reads no source; add catalogues = { SOURCE = "CATALOGUE" }')
+    for name in config.trino.catalogues:
+        entry = setting.table()["catalogues"].table()[name]
+        if not (source := config.sources.get(name)):
+            entry.fail(f"there is no source '{name}'{suggest(name, config.sources)}")
+        if source.kind not in _READ_BY_TRINO:
+            entry.fail("only PostgreSQL, MySQL and MongoDB are read through a catalogue; leave this one out")
+        if source.row_limit:
+            entry.fail("the source has a row_limit, to which Trino can't be held; remove one of the two")
 
 
 # The server
@@ -277,6 +313,13 @@ SOURCE_SETTINGS: Readers = {
     "max_rows": Setting.count,
     "row_limit": Setting.count,
 }
+TRINO_SETTINGS: Readers = {
+    "url": _trino_url,
+    "catalogues": _by_name(lambda setting: setting.text().lower()),
+    "min_rows": lambda setting: setting.count(0),
+    "max_statement": Setting.count,
+    "connections": Setting.count,
+}
 SERVER_SETTINGS: Readers = {
     "timeout": _seconds,
     "public": lambda setting: setting.of_type(bool),
@@ -323,6 +366,7 @@ TOP_SETTINGS: Readers = {
     "ontology": _each(_file),
     "base": _iri,
     "sources": _by_name(_source),
+    "trino": _trino,
     "server": _server,
     "users": _by_name(_user),
     "oidc": _oidc,

@@ -22,7 +22,7 @@ class KeyTransform:
 class SourceConfig:
     name: str
     kind: str
-    """With a `url`: postgresql, mysql, mongodb, neo4j, sparql. With a `path`: sqlite, duckdb, rdf, folder."""
+    """postgresql, mysql, mongodb, neo4j, trino or sparql; with a `path`, sqlite, duckdb, rdf or folder."""
     url: str = field(default="", repr=False)
     """Complete, with the user and password percent-encoded."""
     path: Path | None = None
@@ -39,6 +39,16 @@ class SourceConfig:
     def redact(self, text: str) -> str:
         """A driver's message without this source's secrets."""
         return urls.redact(text, self.url)
+
+
+@dataclass(frozen=True, slots=True)
+class TrinoConfig:
+    url: str = field(repr=False)
+    catalogues: dict[str, str] = field(default_factory=dict)
+    """By source."""
+    min_rows: int = 10_000_000
+    max_statement: int = 1_000_000
+    connections: int = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,3 +130,4 @@ class Config:
     users: dict[str, UserConfig] = field(default_factory=dict)
     oidc: OidcConfig | None = None
     ask: AskConfig = field(default_factory=AskConfig)
+    trino: TrinoConfig | None = None

@@ -1,7 +1,8 @@
 """A program as steps: each native query, and what the local engine does with their rows."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeAlias
 
 from mediator.execute.federation import Federation
 from mediator.execute.leaves import Leaf
@@ -10,7 +11,10 @@ from mediator.execute.run import Call
 from mediator.execute.steps import Statement, Step
 from mediator.plan.estimates import Estimator
 from mediator.plan.links import Link
-from mediator.plan.nodes import Fragment, Node, Scan
+from mediator.plan.nodes import Fragment, Node, Rows, Scan
+
+if TYPE_CHECKING:
+    from mediator.execute.trino.part import Part
 
 Calls: TypeAlias = dict[Node, list[Call]]
 
@@ -50,20 +54,52 @@ def _stage(stage: Stage, calls: Calls | None) -> Step:
     if isinstance(work := stage.work, Leaf):
         return _leaf(None, work, None, [], calls)
     if isinstance(work, Federation):
-        return Step("local", "Local engine", list(_inputs(work, calls)), [Statement(work.query.text)])
+        return _local(work, calls)
+    if work:
+        return _part(None, work, calls)
     return Step("note", "One solution of constants, so no source is asked.")
+
+
+def _local(federation: Federation, calls: Calls | None) -> Step:
+    return Step("local", "Local engine", list(_inputs(federation, calls)), [Statement(federation.query.text)])
+
+
+def _values(name: str, values: Rows) -> Step:
+    return Step("values", f"VALUES, {len(values.rows):,} rows", input=name, rows=len(values.rows))
+
+
+def _part(name: str | None, part: "Part", calls: Calls | None) -> Step:
+    statement = Statement(part.query.text)
+    for call in (calls or {}).get(part.fragment, ()):
+        if call.query is not part.query:
+            note = Step("note", f"Trino was not used: {call.query.text}")
+            return replace(step := _local(part.direct, calls), steps=[note, *step.steps], input=name)
+        statement = Statement(part.query.text, None, call.rows, call.seconds)
+    inputs = []
+    for node, alias in part.names.items():
+        if isinstance(node, Rows):
+            inputs.append(_values(alias, node))
+        elif reading := part.readings.get(node):
+            step = _leaf(alias, part.leaves[node], None, [], None)
+            inputs.append(
+                replace(step, title=f"{step.title}, read by Trino", statements=[Statement(reading.text)])
+            )
+        else:
+            step = _leaf(alias, part.leaves[node], None, [], calls)
+            inputs.append(replace(step, title=f"{step.title}, passed to Trino"))
+    return Step("trino", "Trino", inputs, [statement], name)
 
 
 def _inputs(federation: Federation, calls: Calls | None) -> Iterator[Step]:
     names = federation.names
     sizes: dict[Node, float] = {node: len(node.rows) for node in federation.values}
-    for values in federation.values:
-        rows = len(values.rows)
-        if values in names:
-            yield Step("values", f"VALUES, {rows:,} rows", input=names[values], rows=rows)
+    yield from (_values(names[values], values) for values in federation.values if values in names)
     for node, link in federation.scheduler.waits(federation.leaves, sizes).items():
         providers = [names.get(place.leaf, "the query") for place in link.providers] if link else []
-        yield _leaf(names[node], federation.leaves[node], link, list(dict.fromkeys(providers)), calls)
+        if isinstance(leaf := federation.leaves[node], Leaf):
+            yield _leaf(names[node], leaf, link, list(dict.fromkeys(providers)), calls)
+        else:
+            yield _part(names[node], leaf, calls)
 
 
 def _leaf(name: str | None, leaf: Leaf, link: Link | None, providers: list[str], calls: Calls | None) -> Step:

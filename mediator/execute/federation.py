@@ -12,7 +12,7 @@ from mediator.errors import MediatorError
 from mediator.execute.columnar import arrow_value
 from mediator.execute.keys import KeyReader
 from mediator.execute.leaves import Leaf, at_least_one, schema_of
-from mediator.execute.run import Run
+from mediator.execute.run import Batches, Keys, Run
 from mediator.execute.schedule import MOST_KEYS, Scheduler
 from mediator.execute.spool import Spool
 from mediator.native.sql.duckdb import DuckDb
@@ -20,22 +20,38 @@ from mediator.native.sql.translator import SqlTranslator
 from mediator.plan.links import Link, Place, find_links
 from mediator.plan.nodes import UNIT, Closure, Fragment, Node, Rows
 from mediator.plan.outputs import Output
+from mediator.plan.parameters import Arguments
 from mediator.plan.scalars import Scalar
 from mediator.sources.source import Source, record_batch
 
 if TYPE_CHECKING:
+    from mediator.execute.trino.part import Part
     from mediator.sources.duckdb.database import Database
 
 _MOST_ROUNDS = 100
 """Of a path's expansion. A deeper graph is read whole."""
 
 
+def values_batch(node: Rows, arguments: Arguments) -> pa.RecordBatch:
+    columns = zip(node.header, zip(*node.rows, strict=True), strict=False)
+    arrays = [
+        pa.array([arrow_value(arguments.value(x), c.type) for x in cells], c.type.arrow)
+        for c, cells in columns
+    ]
+    return record_batch(arrays or [pa.repeat(True, len(node.rows))])
+
+
 class Federation:
-    def __init__(self, output: Output, sources: Mapping[str, Source[Any]]) -> None:
+    def __init__(
+        self, output: Output, sources: Mapping[str, Source[Any]], parts: Mapping[Node, "Part"] = {}
+    ) -> None:
+        """`parts` has the fragments that are Trino's."""
         root, header = at_least_one(output.node, output.header)
         nodes = list(root.walk())
-        self.leaves: dict[Node, Leaf] = {
-            node: Leaf(node, sources[node.source]) for node in nodes if isinstance(node, Fragment)
+        self.leaves: dict[Node, Leaf | Part] = {
+            node: parts.get(node) or Leaf(node, sources[node.source])
+            for node in nodes
+            if isinstance(node, Fragment)
         }
         self.values = [node for node in dict.fromkeys(nodes) if isinstance(node, Rows)]
         tables = (*self.leaves, *(node for node in self.values if node is not UNIT))
@@ -49,6 +65,13 @@ class Federation:
         self.scheduler = Scheduler(root, links)
         self.key_readers = {x: KeyReader(x) for link in links for x in (*link.providers, link.onward) if x}
         self.reread = {leaf for node in nodes if isinstance(node, Closure) for leaf in node.walk()}
+
+    def expected_rows(self) -> dict[Node, float]:
+        """Of each input, after any bind join."""
+        rows: dict[Node, float] = {node: len(node.rows) for node in self.values}
+        for node, link in self.scheduler.waits(self.leaves, rows).items():
+            rows[node] = self.scheduler.expected(node, link, rows)
+        return rows
 
     async def rows(self, run: Run, local: Callable[[], "Database"]) -> AsyncGenerator[pa.RecordBatch, None]:
         from mediator.sources.duckdb.database import FAILURES
@@ -86,12 +109,7 @@ class _Gathering:
         self._stream: asyncio.Queue[pa.RecordBatch | None] | None = None
         self._cancelled = False
         for node in federation.values:
-            columns = zip(node.header, zip(*node.rows, strict=True), strict=False)
-            arrays = [
-                pa.array([arrow_value(run.arguments.value(x), c.type) for x in cells], c.type.arrow)
-                for c, cells in columns
-            ]
-            self._spools[node].add(record_batch(arrays or [pa.repeat(True, len(node.rows))]))
+            self._spools[node].add(values_batch(node, run.arguments))
 
     async def tables(self) -> dict[str, Any]:
         pending = list(self._federation.leaves)
@@ -157,9 +175,13 @@ class _Gathering:
         if self._stream:
             await self._stream.put(None)
 
+    def _fetch(self, node: Node, keys: Keys) -> Batches:
+        leaf = self._federation.leaves[node]
+        return self._run.fetch(leaf, keys) if isinstance(leaf, Leaf) else leaf.rows(self._run, self._local)
+
     async def _read(self, node: Node, keys: dict[Scalar, tuple[Any, ...]]) -> None:
         spool = self._spools[node]
-        async with aclosing(self._run.fetch(self._federation.leaves[node], keys)) as batches:
+        async with aclosing(self._fetch(node, keys)) as batches:
             async for batch in batches:
                 if self._stream:
                     await self._stream.put(batch)
@@ -178,9 +200,7 @@ class _Gathering:
                 for batch in edges:
                     self._spools[node].add(batch)
                 return True
-            async with aclosing(
-                self._run.fetch(self._federation.leaves[node], {link.consumer.value: frontier})
-            ) as rows:
+            async with aclosing(self._fetch(node, {link.consumer.value: frontier})) as rows:
                 step = [batch async for batch in rows]
             edges += step
             reached = await self._distinct(

@@ -15,22 +15,26 @@ from mediator.execute.leaves import Leaf
 from mediator.execute.listing import Lister, lister
 from mediator.execute.run import Run
 from mediator.plan.constants import MOST_ROWS
+from mediator.plan.estimates import Estimator
 from mediator.plan.nodes import UNIT, Fragment
 from mediator.plan.outputs import Output, Plan
 from mediator.sources.source import Source, record_batch
 from mediator.terms.columns import MOST_ON_THE_LOOP, TermBatch
 
 if TYPE_CHECKING:
+    from mediator.execute.trino.cluster import Cluster
+    from mediator.execute.trino.part import Part
     from mediator.sources.duckdb.database import Database
 
 _SIDE_BY_SIDE = 4
 _MOST_HELD = 10_000
-"""The greatest LIMIT for which a shortcut's rows are held back until they prove enough."""
+"""The most rows that are held back until they prove enough, or right."""
 
 
 class Runtime(NamedTuple):
     sources: Mapping[str, Source[Any]]
     local: Callable[[], "Database"]
+    trino: "Cluster | None" = None
 
 
 class Stage:
@@ -43,10 +47,12 @@ class Stage:
         self._fallback = Fallback(runtime.sources, runtime.local)
 
     @cached_property
-    def work(self) -> Leaf | Federation | None:
+    def work(self) -> "Leaf | Federation | Part | None":
         node, sources = self.output.node, self._runtime.sources
         if isinstance(node, Fragment):
             return Leaf(node, sources[node.source])
+        if node is not UNIT and self._runtime.trino:
+            return self._runtime.trino.place(self.output, sources)
         return None if node is UNIT else Federation(self.output, sources)
 
     @cached_property
@@ -90,6 +96,8 @@ class Program:
         self.shortcut = plan.shortcut and Program(plan.shortcut, variables, runtime)
         self.hopeful = plan.hopeful and Program(plan.hopeful, variables, runtime)
         self.premises = [[Program(check, (), runtime) for check in checks] for checks in plan.premises]
+        outputs = plan.hopeful.outputs if plan.hopeful else ()
+        self._may_hurry = sum(Estimator(x.node).rows(x.node) for x in outputs) < _MOST_HELD / 4
         self.check = plan.check and Program(plan.check, (), runtime)
 
     def solutions(self, run: Run) -> AsyncGenerator[TermBatch, None]:
@@ -108,10 +116,25 @@ class Program:
         return self._hopefully(self.hopeful, run) if self.hopeful else self._surely(run)
 
     async def _hopefully(self, hopeful: "Program", run: Run) -> AsyncGenerator[TermBatch, None]:
-        holds = all([await _one_is_empty(checks, run) for checks in self.premises])
+        """A short answer is made during the checks, and held back. A long one would hold a connection."""
+        checking = asyncio.create_task(self._premises_hold(run))
+        try:
+            held = await _if_short(hopeful.solutions(run)) if self._may_hurry else None
+            holds = await checking
+        finally:
+            checking.cancel()
+            await asyncio.gather(checking, return_exceptions=True)
+        self._may_hurry = holds and held is not None
+        if holds and held is not None:
+            for batch in held:
+                yield batch
+            return
         async with aclosing(hopeful.solutions(run) if holds else self._surely(run)) as batches:
             async for batch in batches:
                 yield batch
+
+    async def _premises_hold(self, run: Run) -> bool:
+        return all([await _one_is_empty(checks, run) for checks in self.premises])
 
     def _surely(self, run: Run) -> AsyncGenerator[TermBatch, None]:
         if self.plan.limit or self.plan.offset:
@@ -169,6 +192,16 @@ class Program:
             for worker in workers:
                 worker.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
+
+
+async def _if_short(batches: AsyncGenerator[TermBatch, None]) -> list[TermBatch] | None:
+    held: list[TermBatch] = []
+    async with aclosing(batches):
+        async for batch in batches:
+            held.append(batch)
+            if sum(x.rows for x in held) > _MOST_HELD:
+                return None
+    return held
 
 
 async def _one_is_empty(programs: Sequence[Program], run: Run) -> bool:

@@ -20,7 +20,7 @@ class Statement:
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    kind: Literal["source", "local", "values", "group", "note", "result"]
+    kind: Literal["source", "local", "trino", "values", "group", "note", "result"]
     title: str
     steps: list["Step"] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)

@@ -36,6 +36,7 @@ class View(Engine):
         if await self._whole.current(deadline) is not self._basis:
             async with catching_up(deadline), self._narrowing:
                 if (basis := self._whole.preparer) is not self._basis:
+                    self.trino = self._whole.trino
                     graph = await asyncio.to_thread(restrict, basis.graph, self.grant, ONTOLOGY)
                     self.preparer, self._basis = self.preparer_for(graph, basis.sources), basis
         return self.preparer

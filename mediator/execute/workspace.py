@@ -21,6 +21,7 @@ from mediator.sources.source import Source
 
 if TYPE_CHECKING:
     from mediator.execute.forward import Forwarder
+    from mediator.execute.trino.cluster import Cluster
     from mediator.sources.duckdb.database import Database
 
 _RECURSION_LIMIT = 20_000
@@ -55,12 +56,17 @@ class Workspace:
         self.absent: dict[str, AbsentSource] = {}
         self._watch: asyncio.Task[None] | None = None
         self._forwarder: Forwarder | None = None
+        self.trino: Cluster | None = None
 
     async def load(self, *, patient: bool = False) -> Loaded:
         """Opens what can be opened, and tells what can't."""
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self.sources.update({name: create_source(source) for name, source in self.config.sources.items()})
         self._changeable = [x for x in self.sources.values() if type(x).outdated is not Source.outdated]
+        if self.config.trino:
+            from mediator.execute.trino.cluster import Cluster
+
+            self.trino = Cluster(self.config.trino, self.sources)
         self._loader = await asyncio.to_thread(Loader, self.config, self.sources)
         self._take(loaded := await self._loader.load(patient=patient))
         if [x.kind for x in self.config.sources.values()] == ["sparql"] and not self.config.ontology:
@@ -117,7 +123,7 @@ class Workspace:
     def preparer_for(self, graph: VirtualGraph, sources: Mapping[str, Source[Any]] | None = None) -> Preparer:
         """For queries over another graph of the same sources."""
         services = ListedServices(self.config, self.sources, self.grant)
-        runtime = Runtime(sources or self.preparer.sources, self.local)
+        runtime = Runtime(sources or self.preparer.sources, self.local, self.trino)
         if not services.has_endpoints:
             return Preparer(graph, services, runtime)
         from mediator.execute.proxy import ProxyPreparer
@@ -138,6 +144,8 @@ class Workspace:
             await asyncio.wait([task])
         if hasattr(self, "preparer"):
             self.preparer.close()
+        if self.trino:
+            await self.trino.close()
         await asyncio.gather(*(source.close() for source in self.sources.values()))
         self.sources.clear()
         if self._database:
@@ -160,7 +168,9 @@ class Workspace:
         return None
 
     async def health(self) -> dict[str, str | None]:
-        """For each source, None if it can be queried, or else why not."""
-        names = list(self.config.sources)
-        causes = dict(zip(names, await asyncio.gather(*map(self.unreachable, names)), strict=True))
+        """For each source, None if it can be queried, or else why not. Trino as the engine is one more."""
+        checks = {name: self.unreachable(name) for name in self.config.sources}
+        if self.trino:
+            checks[self.trino.name] = self.trino.fault(self.absent, _PING_SECONDS)
+        causes = dict(zip(checks, await asyncio.gather(*checks.values()), strict=True))
         return causes | {name: causes[name] or str(source.cause) for name, source in self.absent.items()}

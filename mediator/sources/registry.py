@@ -9,6 +9,7 @@ from mediator.sources.source import Source
 _ADAPTERS = {
     "postgresql": "postgresql.adapter.PostgreSqlSource",
     "mysql": "mysql.adapter.MySqlSource",
+    "trino": "trino.adapter.TrinoSource",
     "sqlite": "sqlite.adapter.SqliteSource",
     "duckdb": "duckdb.file.DuckDbSource",
     "folder": "folder.adapter.FolderSource",

@@ -12,6 +12,7 @@ from mediator.errors import ConfigError
 
 DOCS = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text(encoding="utf-8")
 SOURCE = '[sources.a]\nurl = "mysql://h/d"\nmappings = ["m.ttl"]\n'
+TRINO = '[trino]\nurl = "trino+https://me:s3cret@h"\n'
 
 
 @pytest.fixture
@@ -135,9 +136,15 @@ def test_origins_are_kept_as_browsers_send_them(read):
         (SOURCE.replace("h/d", "u:s3cret@h:port/d"), "line 2: .* a number as the port"),
         (SOURCE.replace("mysql://", "u:s3cret@"), "line 2: .* neither a file nor a URL"),
         (SOURCE.replace("mysql://", "postgress://u:s3cret@"), "did you mean 'postgres'"),
-        (SOURCE.replace("mysql", "trino"), "Trino sources are not built yet"),
+        (SOURCE.replace("mysql://", "trino://me:s3cret@"), "Trino takes a password only over TLS"),
         (SOURCE.replace("mysql://h/d", "mediator.toml"), "not a SQLite or DuckDB database"),
         (SOURCE.replace("mysql://h/d", "m.ttl"), "line 3: .* does not apply to RDF"),
+        (SOURCE + "[trino]", "line 4: trino: has no url"),
+        (SOURCE + '[trino]\nurl = "http://h"', "line 5: .* expected trino://"),
+        (SOURCE + TRINO, "line 4: trino: reads no source"),
+        (SOURCE + TRINO + 'catalogues.b = "c"', "line 6: .* there is no source 'b'"),
+        (SOURCE.replace("mysql", "bolt") + TRINO + 'catalogues.a = "c"', "line 6: .* only PostgreSQL"),
+        (SOURCE + "row_limit = 9\n" + TRINO + 'catalogues.a = "c"', "line 7: .* has a row_limit"),
         ("\n[sources.a]", "line 2: sources.a: has no url"),
         ('[sources.a]\nurl = "mysql://h"', "line 1: .* has no mappings"),
         ('base = "here"', "line 1: base: expected an absolute IRI"),

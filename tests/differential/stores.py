@@ -3,6 +3,7 @@
 import csv
 import sqlite3
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -15,7 +16,7 @@ from bson import Decimal128
 from mediator.config import Config, SourceConfig
 from tests.differential.endpoint import serve_endpoints
 from tests.differential.worlds import DATATYPES, EX, XSD, lexical
-from tests.support import servers
+from tests.support import servers, trino
 
 STORES = ("postgresql", "mysql", "sqlite", "duckdb", "csv", "json", "parquet", "mongodb", "neo4j", "endpoint")
 PAIR = "rr:predicateObjectMap [ rr:predicate {}; rr:objectMap [ {} ] ]"
@@ -118,6 +119,17 @@ def _write_file(table, folder):
 def load_store(store, tables, folder, urls, cleanup):
     """The settings that lead to the tables, and the prefix of their names."""
     keys = {table.name: (tuple(column.name for column in table.ids),) for table in tables if table.keyed}
+    if store == "trino":
+        url = cleanup.enter_context(trino.scratch_schema())
+        for table in tables:
+            columns = {x.name: (x.type, x.many) for x in table.columns}
+            trino.create_table(url, table.name, columns, _rows(table))
+        return {"kind": store, "url": url, "keys": keys}, ""
+    if store.startswith("trino-"):  # Trino, reading that server through its connector
+        server = store.removeprefix("trino-")
+        own, _ = load_store(server, [replace(x, store=server) for x in tables], folder, urls, cleanup)
+        url = cleanup.enter_context(trino.as_source(own["url"]))
+        return {"kind": "trino", "url": url, "keys": keys}, ""
     if store in ("postgresql", "mysql", "mongodb"):
         url = cleanup.enter_context(servers.scratch_database(urls[store]))
         if store == "mongodb":

@@ -27,6 +27,7 @@ from tests.differential.queries import QueryMaker
 from tests.differential.stores import STORES, stored
 from tests.differential.worlds import World
 from tests.sparql import naive
+from tests.support import trino
 from tests.support.answers import Table, by_value, difference, term
 from tests.support.engines import ask, opened, rows_of
 from tests.support.servers import running_urls
@@ -75,13 +76,16 @@ async def verdict_on(engine, text, document, quads):
     return ("equal to the specification, not to pyoxigraph", None) if found is None else ("different", found)
 
 
-async def try_world(placement, seed, folder, urls, *, push_down=True, shapes=range(SHAPES)):
-    """How many cases had each verdict, and a description of each difference."""
+async def try_world(placement, seed, folder, urls, *, push_down=True, shapes=range(SHAPES), in_trino=None):
+    """How many cases had each verdict, and a description of each difference.
+
+    Given a counter as `in_trino`, Trino is the engine, and what became of its statements is counted there.
+    """
     world = World(Random(f"{placement} {seed}"), placement.split("+"))
     document = ox.serialize(world.quads, format=ox.RdfFormat.N_QUADS)
     verdicts, differences = Counter(), []
     with stored(world, folder, urls) as config:
-        async with opened(config) as engine:
+        async with opened(config) if in_trino is None else trino.as_engine(config, in_trino) as engine:
             for table in engine.preparer.graph.schema.tables.values() if seed % 2 else ():
                 table.rows = world.random.choice([5, 3000, 1e6])  # wrong estimates lead to other plans
             if not push_down:
@@ -118,20 +122,27 @@ async def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--shape", type=int, help="run just this one, and show its plan")
     parser.add_argument("--local", action="store_true", help="push nothing but scans into the sources")
+    parser.add_argument("--trino", action="store_true", help="send all that it can compute to Trino")
     options = parser.parse_args()
     shapes = range(SHAPES) if options.shape is None else [options.shape]
-    total = Counter()
+    total, in_trino = Counter(), Counter() if options.trino else None
     for seed in count(options.seed):
         for placement in options.placements:
             with tempfile.TemporaryDirectory() as folder:
                 verdicts, differences = await try_world(
-                    placement, seed, Path(folder), running_urls(), push_down=not options.local, shapes=shapes
+                    placement,
+                    seed,
+                    Path(folder),
+                    running_urls(),
+                    push_down=not options.local,
+                    shapes=shapes,
+                    in_trino=in_trino,
                 )
             total += verdicts + Counter(different=len(differences) - verdicts["different"])
             print("".join(f"{found}\n" for found in differences), end="", flush=True)
         if total.total() >= options.cases or options.shape is not None:
             break
-    print(dict(total))
+    print(dict(total), *([] if in_trino is None else ["Trino:", dict(in_trino)]))
     raise SystemExit(bool(total["different"]))
 
 

@@ -37,7 +37,7 @@ KEYS = {
     "int": [1, 2, 3, 4, 5, 7, -4],
     "text": ["1", "2", "3", "7", "07", "a", "a b", "x-y", "x", "y-z", "z", "Î/"],
 }
-HAS_LISTS = {"postgresql", "mongodb", "neo4j", "json"}
+HAS_LISTS = {"postgresql", "mongodb", "neo4j", "json", "trino"}
 HAS_MIXED = {"sqlite", "mongodb", "neo4j", "json"}
 CLASSES = ["C0", "C1", "C2", "C3"]
 LINKS = ["r0", "r1", "r2"]
@@ -190,7 +190,7 @@ class World:
                 type == "int"
                 and not column.many
                 and random.random() < 0.2
-                and table.store in ("postgresql", "mysql", "sqlite", "duckdb")
+                and table.store in ("postgresql", "mysql", "sqlite", "duckdb", "trino")
             ):
                 table.only_positive = column
         for predicate in random.sample(LINKS, 2):

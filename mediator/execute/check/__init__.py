@@ -38,6 +38,8 @@ async def check(config: Config) -> list[Finding]:
                 Finding("error", x) for x in [await engine.unreachable(name, _ENDPOINT_SECONDS)] if x
             ]
         findings += () if errors else _check_users(config, graph)
+        if engine.trino and not errors and (fault := await engine.trino.fault((), _ENDPOINT_SECONDS)):
+            findings.append(Finding("error", fault))
         mapped = [rule for rule in graph.rules if (x := config.sources.get(rule.table.source)) and x.mappings]
         for name in dict.fromkeys(rule.table.source for rule in mapped):
             findings += (

@@ -18,7 +18,7 @@ from mediator.modeling.bootstrap.project import ALIGNMENT, CONFIG, Project, Stat
 
 MOST_SAMPLED = 1_000_000
 _BASE = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\#?]+')
-_SQL = ("postgresql", "mysql", "sqlite", "duckdb")
+_SQL = ("postgresql", "mysql", "sqlite", "duckdb", "trino")
 
 
 class Options(TypedDict, total=False):

@@ -88,6 +88,12 @@ class Dialect:
     """The LIMIT clause that an OFFSET can't do without."""
     fence: ClassVar[str] = ""
     """What ends a subquery so that its expressions are not copied into the outer one."""
+    offset_first: ClassVar[bool] = False
+    """Whether OFFSET stands before LIMIT."""
+    encloses_subqueries: ClassVar[bool] = False
+    """Whether EXISTS needs a SELECT of its own, since it may not end up in a join's ON."""
+    element_alias: ClassVar[str] = "{0}"
+    """What follows `elements` and AS."""
 
     def quote(self, name: str) -> str:
         return '"' + name.replace('"', '""') + '"'

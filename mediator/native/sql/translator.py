@@ -30,6 +30,10 @@ class SqlQuery:
     rows: float
     """An estimate."""
 
+    def filled(self, literals: Sequence[str]) -> str:
+        """The text with one of these for each parameter."""
+        return "".join([piece if isinstance(piece, str) else literals[piece] for piece in self.pieces])
+
 
 @dataclass
 class _Block:
@@ -52,8 +56,10 @@ class _Block:
 
 
 class SqlTranslator:
-    def __init__(self, dialect: Dialect) -> None:
+    def __init__(self, dialect: Dialect, output: Callable[[str, Type], str] | None = None) -> None:
+        """`output` takes the place of the dialect's, for rows that go elsewhere than to its adapter."""
         self.dialect = dialect
+        self._output = output or dialect.output
 
     def supports(self, node: n.Node) -> bool:
         if isinstance(node, self.dialect.unsupported):
@@ -71,7 +77,7 @@ class SqlTranslator:
         """`leaves` names the tables that hold the rows of fragments and of VALUES."""
         writer = _Writer(self.dialect, (leaves or {}).__getitem__)
         block = writer.root(node, frozenset(columns))
-        sql = block.select(self.dialect.output(block.values[column].sql, column.type) for column in columns)
+        sql = block.select(self._output(block.values[column].sql, column.type) for column in columns)
         bound, used = list(writer.parameters), dict[int, int]()
         parts = sql.split(MARK)
         pieces = [used.setdefault(int(x), len(used)) if place % 2 else x for place, x in enumerate(parts)]
@@ -155,10 +161,11 @@ class _Writer:
         assert isinstance(node, n.Slice)
         block.tail = scope.order(node.order)
         if node.limit or node.offset:
-            block.tail += (
+            limit = (
                 f" LIMIT {self._dialect.count(node.limit, scope)}" if node.limit else self._dialect.unlimited
             )
-            block.tail += f" OFFSET {self._dialect.count(node.offset, scope)}" if node.offset else ""
+            offset = f" OFFSET {self._dialect.count(node.offset, scope)}" if node.offset else ""
+            block.tail += offset + limit if self._dialect.offset_first else limit + offset
         return block
 
     def _scan(self, node: n.Scan) -> _Block:
@@ -170,7 +177,8 @@ class _Writer:
             stored = self._dialect.stored(column.field, alias)
             if column.field.many:
                 element = next(self._aliases)
-                block.tables += f" LEFT JOIN {self._dialect.elements(stored)} AS {element} ON TRUE"
+                named = self._dialect.element_alias.format(element)
+                block.tables += f" LEFT JOIN {self._dialect.elements(stored)} AS {named} ON TRUE"
                 block.compound, stored = True, f"{element}.v"
             block.values[column] = Value(self._dialect.read(column.field, stored), column.field, stored)
         return block
@@ -215,7 +223,7 @@ class _Writer:
             left.values[node.mode] = Value(f"({test})")
         else:
             left.where.append("NOT " * (node.mode == "anti") + test)
-        return left
+        return self._wrap(left, wanted | set(node.made)) if self._dialect.encloses_subqueries else left
 
     def _arm(self, arm: n.Arm, finish: Callable[[str, Type], str] = lambda sql, _: sql) -> str:
         block = self._open(arm.input, s.columns_of(arm.values))

@@ -25,7 +25,8 @@ function wording(step) {
     case "source":
       return [step.source, [sourceKind(step.source), step.tables.join(", ")].filter(Boolean).join(" · ")];
     case "local":
-      return ["Local engine", `combines ${counted(step.steps.length, "input")}`];
+    case "trino":
+      return [step.title, `combines ${counted(step.steps.length, "input")}`];
     case "values":
       return ["VALUES", "from the query"];
     case "result":

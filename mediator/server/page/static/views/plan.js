@@ -55,7 +55,7 @@ function drawn(steps, analyzed) {
     if (step.kind === "note" || step.kind === "values")
       return h("p.message", step.input && `${step.input}: `, step.title);
     if (step.kind === "group") return h("div.group.stack", h("h2", step.title), step.steps.map(described));
-    cards.set(step, step.kind === "local" ? localCard(step) : sourceCard(step));
+    cards.set(step, step.kind === "source" ? sourceCard(step) : engineCard(step));
     return [step.steps.map(described), cards.get(step)];
   }
 
@@ -68,8 +68,9 @@ function drawn(steps, analyzed) {
   return [cards.size > 0 && card(title, [], h("div.scrolls.canvas", flow(steps, reveal))), details];
 }
 
-function localCard(step) {
-  return card(["Local engine", h("span.detail", "DuckDB")], [], code(laidOut(step.statements[0].text)));
+function engineCard(step) {
+  const title = [step.title, step.kind === "local" && h("span.detail", "DuckDB")].filter(Boolean);
+  return card(title, [], code(laidOut(step.statements[0].text)));
 }
 
 function sourceCard(step) {
