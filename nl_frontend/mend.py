@@ -10,11 +10,13 @@ from nl_frontend.form import (
     Aggregate,
     Among,
     AnyOf,
+    Between,
     Comparison,
     Condition,
     Edge,
     Field,
     Form,
+    Node,
     Order,
     Period,
     Select,
@@ -23,6 +25,7 @@ from nl_frontend.form import (
 from nl_frontend.index import Index
 from nl_frontend.link import SURE, covered
 from nl_frontend.links import Linked, Value
+from nl_frontend.words import word_lists
 
 _ORDINARY = 4.0
 """On Zipf's scale. A commoner word may be in a stored name by chance."""
@@ -34,9 +37,13 @@ def mended(form: Form, linked: Linked, index: Index) -> Form:
         match part:
             case Aggregate("sum" | "avg", Field(attribute=attribute)) if attribute.kind in ("date", "time"):
                 raise UnfitError(f"{attribute.labels[0]} is no quantity")
+            case Comparison(Field(attribute=attribute), _, Value() as value) | Between(
+                Field(attribute=attribute), Value() as value
+            ) if attribute.kind == "date" and value.kind == "number" and not _is_year(value, linked):
+                raise UnfitError(f"{value.text} is no year")
 
     def sound(select: Select) -> Select:
-        return _nearest_owner(_informative(_consistent(select, linked), index), linked, index)
+        return _nearest_owner(_informative(_consistent(_flattened(select), linked), index), linked, index)
 
     form = shapes.rewritten(form, Select, sound)
     if sum(isinstance(part, Select) for part in parts(form)) == 1:
@@ -44,6 +51,14 @@ def mended(form: Form, linked: Linked, index: Index) -> Form:
     if isinstance(form, Select) and not form.order:  # months are read in their order
         return replace(form, order=tuple(Order(x) for x in form.groups if isinstance(x, Period)))
     return _all_of_the_first(form) if isinstance(form, Select) else form
+
+
+def _is_year(value: Value, linked: Linked) -> bool:
+    """Not `over 2000`, which is an amount."""
+    before = {token.text.lower() for token in linked.tokens[max(value.start - 1, 0) : value.start]}
+    return (
+        len(value.text) == 4 and "1500" <= value.text <= "2200" and before.isdisjoint(word_lists()["amounts"])
+    )
 
 
 def _equalities(select: Select) -> list[tuple[Condition, Field, Value]]:
@@ -55,11 +70,28 @@ def _equalities(select: Select) -> list[tuple[Condition, Field, Value]]:
     ]
 
 
+def _flattened(select: Select) -> Select:
+    """A ticket has one customer, so a second query about the customer is about the same one."""
+    where: list[Condition] = []
+    for each in select.where:
+        match each:
+            case Among(Node() as node, Select() as inner, negated=False) if (
+                inner.outputs == (node,)
+                and shapes.is_plain(inner)
+                and set(inner.edges) <= set(select.edges)
+                and not shapes.repeating(inner, [node])
+            ):
+                where += inner.where
+            case _:
+                where.append(each)
+    return replace(select, where=tuple(where))
+
+
 def _consistent(select: Select, linked: Linked) -> Select:
     """Nothing is in both Bath and York, so that means either. And a full name is one member's."""
     for (_, field, value), (_, other, later) in combinations(_equalities(select), 2):
         between = linked.tokens[min(value.end, later.end) : max(value.start, later.start)]
-        is_single = not field.attribute.many and "part" not in (value.match, later.match)
+        is_single = not field.attribute.many and all(x.terms or x.match != "part" for x in (value, later))
         if field == other and is_single and field.attribute.kind != "date" and value.text != later.text:
             if not any(token.role == "and" or token.text == "," for token in between):
                 raise UnfitError(f"nothing has two of {field.attribute.labels[0]}")

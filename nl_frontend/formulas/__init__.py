@@ -31,6 +31,7 @@ _CLAUSES = [
     for source in (
         "COMMA? [=and? =where/=given | STOP | COMMA =and] (WORD+?) @is (@formula)",
         "COMMA? [=which/=that @is | @as] () (@formula)",
+        "OPEN () (!CLOSE+) CLOSE",
     )
 ]
 
@@ -67,14 +68,16 @@ def _clauses(linked: Linked, schema: Schema) -> Iterator[_Clause]:
     for pattern in _CLAUSES:
         for whole, term, formula in pattern.matches(tokens):
             start, first, last = (place[id(token)] for token in (whole[0], formula[0], formula[-1]))
-            words = [stem(x.text) for x in term or _term_before(linked, start) if x.kind == "word"]
+            said = term or _term_before(linked, start)
+            telling = [at for at, token in enumerate(said) if token.kind == "word"]
+            words = [stem(x.text) for x in said[telling[0] : telling[-1] + 1]] if telling else []
             # The formula may end at a comma, and the question go on.
             ends = [last + 1, *(at for at in range(last, first, -1) if tokens[at].text in (",", ")"))]
             for end in ends if words else ():
                 with suppress(UnreadError):
                     found = quantity(linked, range(first, end), schema)
                     if isinstance(found, Arithmetic):
-                        yield _Clause(range(start, end), words, found)
+                        yield _Clause(range(start, end + ("CLOSE" in whole[-1].tags)), words, found)
 
 
 def _term_before(linked: Linked, end: int) -> Sequence[Token]:

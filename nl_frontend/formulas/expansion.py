@@ -1,10 +1,11 @@
 """Puts a formula in the place of its term, with the joins that its operands need."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from nl_frontend.construct import UnfitError, shapes
-from nl_frontend.form import Aggregate, Edge, Field, Form, Node, Select, is_aggregated, parts
+from nl_frontend.form import Aggregate, Arithmetic, Edge, Field, Form, Node, Select, is_aggregated, parts
 from nl_frontend.formulas.arithmetic import Quantity
 from nl_frontend.schema import Attribute, Class, Relation, Schema
 
@@ -33,13 +34,42 @@ def _expanded(select: Select, term: Attribute, formula: Quantity, schema: Schema
     used = Field(Node(term.owner), term)
     if term not in parts(select):
         return select
+    select = _joined(select, term, formula, schema)
+    keys = [x for x in select.outputs if isinstance(x, Node | Field) and x != used]
+    is_shown = (
+        keys and used in select.outputs and not any(map(is_aggregated, (formula, *shapes.shown(select))))
+    )
+    if is_shown and _is_several(select, keys, list(shapes.fields_in(formula))):
+        formula = _totalled(formula)
     if is_aggregated(formula):
         select = shapes.rewritten(select, Aggregate, lambda each: used if each.of == used else each)
+        select = replace(select, groups=tuple(dict.fromkeys((*select.groups, *keys))))
     if used in select.groups or (is_aggregated(formula) and term in parts(select.where)):
         raise UnfitError(f"{term.labels[0]} can't be used there")
     select = shapes.rewritten(select, Field, lambda field: formula if field == used else field)
     if term in parts(select):
         raise UnfitError(f"{term.labels[0]} is another member's")
+    return select
+
+
+def _is_several(select: Select, keys: Sequence[Node | Field], operands: Sequence[Field]) -> bool:
+    """Whether what is shown beside the term may have several amounts."""
+    members = [node for key in keys for node in shapes.nodes_in(key)]
+    routes = (shapes.span(select, [operand.node, members[0]]) for operand in operands)
+    is_named = any(isinstance(key, Node) or key.attribute.naming or key.attribute.unique for key in keys)
+    return all(operand.attribute.kind == "number" for operand in operands) and (
+        not is_named or any(path.intersection(shapes.repeating(select, members)) for path in routes)
+    )
+
+
+def _totalled(formula: Any) -> Quantity:
+    """A unit with several repairs has one ratio, that of their totals."""
+    if isinstance(formula, Arithmetic) and formula.sign != "*":
+        return Arithmetic(formula.sign, _totalled(formula.left), _totalled(formula.right))
+    return Aggregate("sum", formula, once=True)
+
+
+def _joined(select: Select, term: Attribute, formula: Quantity, schema: Schema) -> Select:
     nodes, edges = dict.fromkeys(select.nodes), list(select.edges)
     routes = paths(schema, term.owner)
     for relation in (x for node in parts(formula) if isinstance(node, Node) for x in routes[node.cls]):
@@ -47,6 +77,4 @@ def _expanded(select: Select, term: Attribute, formula: Quantity, schema: Schema
         if not all(end in nodes for end in ends):
             nodes |= dict.fromkeys(ends)
             edges.append(Edge(ends[0], relation, ends[1]))
-    keys = [x for x in select.outputs if isinstance(x, Node | Field) and is_aggregated(formula)]
-    groups = tuple(dict.fromkeys((*select.groups, *keys)))
-    return replace(select, nodes=tuple(nodes), edges=tuple(edges), groups=groups)
+    return replace(select, nodes=tuple(nodes), edges=tuple(edges))

@@ -40,6 +40,7 @@ class Calendar:
                 return groups[0]
 
         tokens = self._range.substitute(tokens, lambda g: [*g[1], *g[3], *g[2], *g[3]])
+        tokens = self._since.substitute(tokens, partial(_since, today))
         for pattern, period in self._forms:
             tokens = pattern.substitute(tokens, partial(dated, period))
         return tokens
@@ -48,6 +49,10 @@ class Calendar:
     def _range(self) -> Pattern:
         """In `January to March 2025`, the year is both months'."""
         return Pattern("(@month) (=and/=or/=to/=through/=until/=- @month) (@year)", self._shorthands)
+
+    @cached_property
+    def _since(self) -> Pattern:
+        return Pattern("([=more/=less/=fewer =than] | =over/=under) (NUMBER (@units) =ago)", self._shorthands)
 
     @cached_property
     def _shorthands(self) -> dict[str, str]:
@@ -71,12 +76,12 @@ class Calendar:
         forms: dict[str, Callable[[date, Groups], Period]] = {
             "(@day) [=of|STOP]? (@month) [COMMA|=of]? (@year)": lambda t, g: self._day(t, g[3], g[2], g[1]),
             "(@month) (@day) COMMA? (@year)": lambda t, g: self._day(t, g[3], g[1], g[2]),
-            "(@month) [COMMA|=of]? (@year)": lambda t, g: _around(self._day(t, g[2], g[1]).first, "month"),
+            "(@month) [COMMA|=of]? (@year)": lambda t, g: around(self._day(t, g[2], g[1]).first, "month"),
             "(@part | =the? @ordinal =quarter/=half) =of? (@year)": lambda t, g: self._part(t, g[2], g[1]),
             "(YEAR) (@part)": lambda today, g: self._part(today, g[1], g[2]),
             "(=last/=this/=next) (@month)": self._nearest,
             "(@decade)": lambda _, g: Period(date(_whole(g[1]), 1, 1), date(_whole(g[1]) + 9, 12, 31)),
-            "(@relative)": lambda today, g: _around(today + self.days[_word(g[1])] * _DAY, "day"),
+            "(@relative)": lambda today, g: around(today + self.days[_word(g[1])] * _DAY, "day"),
             "(NUMBER) (@units) =ago": lambda today, g: _away(today, -_whole(g[1]), g[2]),
             "(@step) (NUMBER) (@units)": self._stretch,
             "=the (=last/=past/=next) () (@unit) {! =of}": self._stretch,
@@ -93,19 +98,19 @@ class Calendar:
     def _day(
         self, today: date, year: Sequence[Token], month: Sequence[Token], day: Sequence[Token] = ()
     ) -> Period:
-        return _around(date(self._year(today, year), self._month(month), _whole(day) if day else 1), "day")
+        return around(date(self._year(today, year), self._month(month), _whole(day) if day else 1), "day")
 
     def _part(self, today: date, year: Sequence[Token], part: Sequence[Token]) -> Period:
         """`Q3`, or `the second half`."""
         name = _word(part[-1:])
         number = self.ordinals[_word(part[-2:])] if part[1:] else int(name[1])
         unit = "half" if name[0] == "h" else "quarter"
-        return _around(date(self._year(today, year), number * _MONTHS_IN[unit], 1), unit)
+        return around(date(self._year(today, year), number * _MONTHS_IN[unit], 1), unit)
 
     def _nearest(self, today: date, groups: Groups) -> Period:
         """`Last March` is the latest that is over."""
         step, month = self.steps[_word(groups[1])], self._month(groups[2])
-        return _around(date(today.year + step * ((month - today.month) * step <= 0), month, 1), "month")
+        return around(date(today.year + step * ((month - today.month) * step <= 0), month, 1), "month")
 
     def _stretch(self, today: date, groups: Groups) -> Period:
         steps = (self.steps[_word(groups[1])] or -1) * (_whole(groups[2]) if groups[2] else 1)
@@ -128,7 +133,20 @@ def _moved(day: date, steps: int, unit: str) -> date:
     return date(year, month + 1, min(day.day, (following - _DAY).day))
 
 
-def _around(day: date, unit: str) -> Period:
+def _since(today: date, groups: Groups) -> list[Token] | None:
+    """`More than a week ago` is before a day, and not after it."""
+    word = "before" if _word(groups[1]) in ("more", "over") else "after"
+    try:
+        day = _moved(today, -_whole(groups[2]), _word(groups[3]).removesuffix("s"))
+    except (ValueError, OverflowError):
+        return None
+    return [
+        Token(word, "word", *extent(groups[1])),
+        Token(day.isoformat(), "date", *extent(groups[2]), Period(day, day), tags=frozenset({"DATE"})),
+    ]
+
+
+def around(day: date, unit: str) -> Period:
     """The calendar's day, week from Monday, month, quarter or year that holds the day."""
     if unit in _DAYS_IN:
         first = day - day.weekday() % _DAYS_IN[unit] * _DAY
@@ -139,4 +157,4 @@ def _around(day: date, unit: str) -> Period:
 
 def _away(today: date, steps: int, unit: Sequence[Token]) -> Period:
     name = _word(unit).removesuffix("s")
-    return _around(_moved(today, steps, name), name)
+    return around(_moved(today, steps, name), name)

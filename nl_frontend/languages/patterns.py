@@ -91,7 +91,9 @@ class Rule:
             added = frozenset(re.findall(r"\+(\w+)", part["changes"]))
             removed = frozenset(re.findall(r"-(\w+)", part["changes"]))
             if part["word"] and part["word"].isdecimal():
-                yield Token(part["word"], "number", *extent(replaced), Decimal(part["word"]), tags=added)
+                yield Token(
+                    part["word"], "number", *extent(replaced), Decimal(part["word"]), tags=added | {"NUMBER"}
+                )
             elif part["word"]:
                 word, *senses = part["word"].split("/")
                 yield Token(word, "word", *extent(replaced), senses=tuple(senses), tags=added | {"ENGLISH"})

@@ -13,7 +13,7 @@ import regex
 from nl_frontend.languages.tokens import Kind, Period, Token
 
 _MARK_TAGS = {",": "COMMA", ";": "COMMA", ".": "STOP", "?": "STOP", "!": "STOP"}
-_SIGN_TAGS = {"+": ["PLUS"], "/": ["SLASH"]}
+_SIGN_TAGS = {"+": ["PLUS"], "/": ["SLASH"], "(": ["OPEN"], ")": ["CLOSE"]}
 _APOSTROPHES = str.maketrans("\u2019\u2018`\u00b4", "''''")
 
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
+from decimal import Decimal
 from itertools import takewhile
 
 import regex
 
 from mediator.text.abbreviations import CONVENTIONAL
 from mediator.text.lexicon import everyday
+from nl_frontend.languages.dates import around
 from nl_frontend.languages.tokens import Token
 from nl_frontend.languages.vocabulary import Vocabulary
 
@@ -17,6 +20,7 @@ _NEGATIVE = regex.compile(
         | (?:in(?!ter)|ir) (?P<rest>\w{3,} (?:ive|ble|id|ete|ect|ar))""",
     regex.VERBOSE,
 )
+_RANGE = regex.compile(r"([1-9][0-9]{0,6}k?|0)-([0-9]{1,7}k?)")
 
 
 def spelt_out(tokens: Sequence[Token], vocabulary: Vocabulary) -> Iterator[Token]:
@@ -29,8 +33,30 @@ def spelt_out(tokens: Sequence[Token], vocabulary: Vocabulary) -> Iterator[Token
             noun = list(takewhile(lambda x: x.kind == "word" and vocabulary.names(x.text), tokens[end:]))
             joint = [replace(token, text=word) for word in ("that", "are") if noun]
             words, end = [*noun, *joint, *words], end + len(noun)
+        if (
+            token.kind == "word"
+            and (bounds := _RANGE.fullmatch(token.text))
+            and not vocabulary.stores(token.text)
+        ):
+            words = _figures(
+                token, *bounds.groups(), opened=at > 0 and tokens[at - 1].text.lower() == "between"
+            )
         yield from words
         at = end
+
+
+def _figures(token: Token, first: str, second: str, opened: bool) -> list[Token]:
+    """`2025-03` is a month and `20-30` a range. `555-1234` is neither."""
+    if len(first) == 4 and len(second) == 2 and "01" <= second <= "12" and first.isdecimal():
+        start = date(int(first), int(second), 1)
+        return [replace(token, kind="date", value=around(start, "month"), tags=frozenset({"DATE"}))]
+    low, high = (Decimal(x.replace("k", "000")) for x in (first, second))
+    if second[0] == "0" or low >= high or (len(first) != len(second) and high % 5):
+        return [token]
+    ends = [
+        replace(token, text=str(x), kind="number", value=x, tags=frozenset({"NUMBER"})) for x in (low, high)
+    ]
+    return [replace(token, text="between"), ends[0], replace(token, text="and"), ends[1]][opened:]
 
 
 def _in_full(token: Token, vocabulary: Vocabulary) -> Iterator[Token]:
