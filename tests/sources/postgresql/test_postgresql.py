@@ -1,4 +1,5 @@
 import asyncio
+import re
 from contextlib import asynccontextmanager
 
 import pytest
@@ -103,9 +104,7 @@ async def test_a_look_up_uses_the_index(tmp_path, url, type, key, asked):
             assert await ask(query) == ["7"]
             prepared, arguments = await ask.engine.preparer.text(PROLOGUE + query, None, None, None)
             native = prepared.program.stages[0].work.query()
-            explain = "EXPLAIN " + native.text.replace(
-                "::date[]", "::text[]::date[]"
-            )  # as the adapter sends it
+            explain = "EXPLAIN " + re.sub(r"::date(\[\])?", r"::text\1::date\1", native.text)
             plan = run(url, (explain, [arguments.value(x) for x in native.parameters]))
             assert "Index Cond" in str(plan), plan
 
