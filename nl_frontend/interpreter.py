@@ -96,7 +96,7 @@ class Interpreter:
         """The best candidates that drop no constant, or else the best of all."""
         whole: dict[str, Option] = {}
         best = None
-        for option in self._written(linked, hints):
+        for option in self._all_options(linked, hints):
             best = best or option
             if not whole and option.candidate.confidence * _FAR_BEHIND < best.candidate.confidence:
                 break
@@ -106,14 +106,20 @@ class Interpreter:
                 break
         return list(whole.values()) or ([best] if best else [])
 
-    def _written(self, linked: Linked, hints: Classification) -> Iterator[Option]:
+    def _all_options(self, linked: Linked, hints: Classification) -> Iterator[Option]:
         schema, ranker = self.index.schema, self._ranker
         if linked.formulas:
             ranker = self._ranker_for(replace(schema, attributes=(*schema.attributes, *linked.formulas)))
         for candidate in ranker.rank(linked, hints):
             with suppress(UnfitError):
-                meant = mended(candidate.form, linked, self.index)
-                form = expanded(without_needless_ages(meant, self.index), linked.formulas, schema)
-                form = counted_once(form, linked)
-                query = construct(once_each(form, linked, self.index), self.index)
+                meant, form, query = self.written(candidate.form, linked)
                 yield Option(candidate, form, query, Leftovers(meant, linked, self.index))
+
+    def written(self, form: Form, linked: Linked) -> tuple[Form, Form, str]:
+        """The form mended, then as it is run, then as SPARQL. Raises `UnfitError`."""
+        index = self.index
+        meant = mended(form, linked, index)
+        form = counted_once(
+            expanded(without_needless_ages(meant, index), linked.formulas, index.schema), linked
+        )
+        return meant, form, construct(once_each(form, linked, index), index)

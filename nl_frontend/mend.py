@@ -14,6 +14,7 @@ from nl_frontend.form import (
     Comparison,
     Condition,
     Edge,
+    Exists,
     Field,
     Form,
     Node,
@@ -43,7 +44,8 @@ def mended(form: Form, linked: Linked, index: Index) -> Form:
                 raise UnfitError(f"{value.text} is no year")
 
     def sound(select: Select) -> Select:
-        return _nearest_owner(_informative(_consistent(_flattened(select), linked), index), linked, index)
+        select = _consistent(_flattened(select), linked, asking=isinstance(form, Exists))
+        return _nearest_owner(_informative(select, index), linked, index)
 
     form = shapes.rewritten(form, Select, sound)
     if sum(isinstance(part, Select) for part in parts(form)) == 1:
@@ -87,17 +89,19 @@ def _flattened(select: Select) -> Select:
     return replace(select, where=tuple(where))
 
 
-def _consistent(select: Select, linked: Linked) -> Select:
-    """Nothing is in both Bath and York, so that means either. And a full name is one member's."""
+def _consistent(select: Select, linked: Linked, asking: bool) -> Select:
+    """Nothing is in both Bath and York, so a list of them means either. And a full name is one member's."""
     for (_, field, value), (_, other, later) in combinations(_equalities(select), 2):
         between = linked.tokens[min(value.end, later.end) : max(value.start, later.start)]
         is_single = not field.attribute.many and all(x.terms or x.match != "part" for x in (value, later))
         if field == other and is_single and field.attribute.kind != "date" and value.text != later.text:
-            if not any(token.role == "and" or token.text == "," for token in between):
+            joints = {token.text.lower() for token in between}
+            if asking or "to" in joints or joints.isdisjoint(("and", ",")):
                 raise UnfitError(f"nothing has two of {field.attribute.labels[0]}")
             same = [each for each, left, _ in _equalities(select) if left == field]
             rest = (each for each in select.where if each not in same)
-            return _consistent(replace(select, where=(*rest, AnyOf(tuple((x,) for x in same)))), linked)
+            either = AnyOf(tuple((each,) for each in same))
+            return _consistent(replace(select, where=(*rest, either)), linked, asking)
         is_name = field.attribute.naming and other.attribute.naming and field.attribute != other.attribute
         if is_name and not between and field.node != other.node and field.node.cls == other.node.cls:
             raise UnfitError("the parts of a name are apart")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from typing import NamedTuple
 
+from mediator.text.english import stem
 from nl_frontend.schema import Attribute
 from nl_frontend.words import FOLDER, word_lists
 
@@ -30,6 +31,16 @@ def meanings(attribute: Attribute, values: Collection[str]) -> Mapping[str, str]
             fitting.setdefault((named, known), []).append(book)
     best = fitting[max(fitting)] if fitting else []
     return best[0].words if len(best) == 1 else {}
+
+
+def are_rivals(one: str, other: str) -> bool:
+    """Whether two stems are those of different entries, as India and Indiana are."""
+    return one != other and {one, other} <= _stems()
+
+
+@cache
+def _stems() -> frozenset[str]:
+    return frozenset(stem(text) for book in _books() for text in book.words.values())
 
 
 @cache

@@ -11,7 +11,7 @@ from mediator.terms.term import IRI, Term
 from nl_frontend.index import Index
 from nl_frontend.index.kinds import kind_of
 from nl_frontend.languages import Token
-from nl_frontend.link.codes import meanings
+from nl_frontend.link.codes import are_rivals, meanings
 from nl_frontend.link.senses import SAME, SYNONYM, Sense, Stems, Stock, Word, paraphrases, stems_of
 from nl_frontend.links import Match, Value
 from nl_frontend.schema import Attribute
@@ -74,7 +74,14 @@ class ValueMatcher:
         return any(entry.words == words for entry in self._whole.get(stems_of(words), ()))
 
     def whole(self, words: Sequence[Word], tokens: Sequence[Token], question: str) -> list[Value]:
-        senses = [self._stock.senses(word, tokens[word.token]) for word in words]
+        senses = [
+            {
+                root: sense
+                for root, sense in self._stock.senses(word, tokens[word.token]).items()
+                if sense.match == "synonym" or not are_rivals(word.stem, root)
+            }
+            for word in words
+        ]
 
         def at(start: int, end: int) -> Iterator[Value]:
             span = words[start:end]

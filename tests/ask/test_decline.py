@@ -72,6 +72,18 @@ def test_an_adjective_needs_a_threshold(index):
     assert objected(index, "list the long boats")[1] == ["long"]
 
 
+@pytest.mark.parametrize(
+    ("question", "word"),
+    [
+        ("percentage of boats", "percentage"),
+        ("boats per month", "month"),
+        ("average of the boats", "average"),
+    ],
+)
+def test_an_operation_is_not_dropped(index, question, word):
+    assert objected(index, question)[1] == [word]
+
+
 def test_commands_are_not_questions(index):
     assert objected(index, "delete the boats") == ("unknown_words", ["delete"])
     assert objected(index, "list the boats") is None

@@ -63,6 +63,11 @@ def test_numbers(code, text, numbers):
         ("en", "13/02/2024", "2024-02-13 2024-02-13"),
         ("en", "in the 1990s", "1990-01-01 1999-12-31"),
         ("en", "in the last year", "2023-03-15 2024-03-15"),
+        ("en", "Q3 2023", "2023-07-01 2023-09-30"),
+        ("en", "the first half of last year", "2023-01-01 2023-06-30"),
+        ("en", "last March", "2023-03-01 2023-03-31"),
+        ("en", "last February", "2024-02-01 2024-02-29"),
+        ("en", "2023-02", "2023-02-01 2023-02-28"),
         ("en", "last week", "2024-03-04 2024-03-10"),
         ("en", "in the past two months", "2024-01-15 2024-03-15"),
         ("sw", "tarehe 5 mwezi wa Machi mwaka 2020", "2020-03-05 2020-03-05"),
@@ -86,6 +91,16 @@ def test_what_is_no_certain_date_is_not_guessed(text):
 @pytest.mark.parametrize(
     ("code", "question", "english"),
     [
+        ("en", "unpaid customer orders in our system", "customer orders that are not paid"),
+        ("en", "the United income under it", "the United income under it"),
+        (
+            "en",
+            "# of cust aged 20-30, not 555-1234",
+            "number of customer aged between 20 and 30, not 555-1234",
+        ),
+        ("en", "from January to March 2023", "from January 2023 to March 2023"),
+        ("en", "more than a week ago", "before 2024-03-08"),
+        ("en", "the mininum with 5+ books", "the minimum with at least 5 books"),
         ("en", "Could you please tell me who doesn't smoke?", "who does not smoke?"),
         ("en", "I'd like to see Juma's books named 'Tom's hat'", "show Juma's books named \"Tom's hat\""),
         ("sw", "Je, kuna wagonjwa wangapi?", "how many patients are there?"),

@@ -87,3 +87,15 @@ def test_small_words_are_not_taken_for_codes(linker):
 def test_punctuation_tells_values_apart(linker):
     assert values(linker, "who has blood group A-") == {("blood group", "A-")}
     assert values(linker, "who has blood group A+ now") == {("blood group", "A+")}
+
+
+def test_a_code_means_only_what_fits_its_fellows(linker):
+    assert values(linker, "married men") == {("sex", "M")}
+    assert values(linker, "singers from India") == {(None, "India")}
+
+
+def test_a_comment_says_what_else_a_class_is_called(tmp_path):
+    comment = ':Singer rdfs:comment "A crooner or recording act that has fans." .'
+    linker = Linker(index_of(write_graph(tmp_path, SCRIPT, MAPS, comment)))
+    for words, labels in (("crooners", ["singer"]), ("recording acts", ["singer"]), ("fans", [])):
+        assert [link.item.labels[0] for link in linker.link(words).links] == labels

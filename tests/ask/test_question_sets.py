@@ -20,6 +20,12 @@ def test_the_clinic_has_rows_for_each_question(tmp_path):
     assert not any(map(sets.is_empty, cases))
 
 
+def test_the_staff_s_questions_have_rows():
+    cases = [case for suite in sets.staff(answerable=True) for case in suite.cases]
+    assert len(cases) == 80
+    assert not [case.question for case in cases if sets.is_empty(case)]
+
+
 @pytest.mark.parametrize("name", ["poultry", "northwind"])
 def test_translated_answers_are_in_the_translated_database(name):
     if name == "northwind":

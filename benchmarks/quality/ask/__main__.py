@@ -39,6 +39,8 @@ TESTS: dict[str, Callable[[], Iterable[Suite]]] = {
     "acme": lambda: [sets.acme()],
     "clinic": lambda: [sets.clinic()],
     "unanswerable": sets.unanswerable,
+    "staff": lambda: sets.staff(answerable=True),
+    "staff-unanswerable": lambda: sets.staff(answerable=False),
     **{
         f"{name}-{asked_in}-over-{stored_in}": partial(_pairing, name, asked_in, stored_in)
         for name, stored_in, asked_in in product(("poultry", "northwind"), ("en", "sw"), ("en", "sw"))

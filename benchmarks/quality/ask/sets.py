@@ -86,6 +86,14 @@ def unanswerable() -> Iterator[Suite]:
         yield Suite(_config(name), list(map(cases.unanswerable, questions)))
 
 
+def staff(answerable: bool) -> Iterator[Suite]:
+    for name, part in _document("staff").items():
+        if answerable:
+            yield Suite(_config(name), sql.cases(_database(name), part["questions"].items()))
+        else:
+            yield Suite(_config(name), list(map(cases.unanswerable, part["unanswerable"])))
+
+
 def is_empty(case: Case) -> bool:
     """Whether the right answer has no row, so that any query that finds nothing gives it."""
     return any(isinstance(gold, Gold) and not gold.tiers for gold in case.golds)
@@ -128,6 +136,8 @@ def _writer(name: str) -> Callable[[Path], None]:
             return poultry.write
         case "northwind":
             return databases.write_northwind
+        case "hotel" | "fleet":
+            return partial(databases.write_dump, QUESTIONS / f"{name}.sql")
         case "acme":
             dump = "acme/database.sql"
         case "geoquery" | "jobs" | "restaurants":
