@@ -91,7 +91,7 @@ class Reader:
     async def _batches(
         self, node: Node, values: Sequence[Scalar], seconds: float | None = None
     ) -> AsyncGenerator[pa.RecordBatch, None]:
-        sources, local = self.runtime
+        sources, local = self.runtime.sources, self.runtime.local
         named = {x if isinstance(x, Column) else Column(x.type): x for x in values}
         computed = {column: x for column, x in named.items() if column is not x}
         node, header = at_least_one(Extend(node, computed) if computed else node, tuple(named))
