@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
+from nl_frontend.words import word_lists
+
 if TYPE_CHECKING:
     from nl_frontend.links import Value
 
@@ -119,3 +121,20 @@ class Schema:
 
     def name_of(self, cls: Class) -> Attribute | None:
         return next((attribute for attribute in self.attributes_of[cls] if attribute.naming), None)
+
+    def measure_of(self, cls: Class) -> Attribute | None:
+        """The one quantity of a class such as `payment`, if it has no name and no other."""
+        keys = word_lists()["identifier"]
+        numbers = [x for x in self.attributes_of[cls] if x.kind == "number" and not x.birth]
+        numbers = [x for x in numbers if not x.unique and x.labels[0].rpartition(" ")[2] not in keys]
+        return numbers[0] if len(numbers) == 1 and not self.name_of(cls) else None
+
+    def paths_from(self, start: Class) -> dict[Class, list[Relation]]:
+        """A shortest way to each class that can be reached."""
+        found: dict[Class, list[Relation]] = {start: []}
+        for cls in (queue := [start]):
+            for relation in self.relations_of[cls]:
+                if (end := relation.object if relation.subject == cls else relation.subject) not in found:
+                    found[end] = [*found[cls], relation]
+                    queue.append(end)
+        return found

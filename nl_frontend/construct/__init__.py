@@ -50,6 +50,8 @@ def _shown(output: Expression, select: Select, schema: Schema) -> list[Expressio
     fields = [Field(output, x) for x in schema.attributes_of[output.cls] if may_repeat or not x.many]
     names = [field for field in fields if field.attribute.naming]
     names = names or [field for field in fields if _is_reference(field.attribute)][:1]
+    if not names and len([field for field in fields if not field.attribute.prefix]) == 1:
+        names = [field for field in fields if field.attribute == schema.measure_of(output.cls)]
     if output.cls.anonymous and fields:
         return [*(names or fields)]
     return [output, *(field for field in names if field not in select.outputs)]

@@ -11,6 +11,7 @@ from nl_frontend.form import (
     Arithmetic,
     Comparison,
     Condition,
+    Edge,
     Expression,
     Field,
     Node,
@@ -80,6 +81,17 @@ def aggregates(select: Select) -> list[Aggregate | Share]:
 def is_plain(select: Select) -> bool:
     cut = select.limit is not None or select.within
     return not (any(map(is_aggregated, select.outputs)) or select.groups or select.having or cut)
+
+
+def extended(select: Select, path: Sequence[Relation]) -> Select:
+    """With the classes along a path that starts at one of its own."""
+    nodes, edges = dict.fromkeys(select.nodes), list(select.edges)
+    for relation in path:
+        ends = Node(relation.subject), Node(relation.object)
+        if not all(end in nodes for end in ends):
+            nodes |= dict.fromkeys(ends)
+            edges.append(Edge(ends[0], relation, ends[1]))
+    return replace(select, nodes=tuple(nodes), edges=tuple(edges))
 
 
 def span(select: Select, nodes: Collection[Node]) -> frozenset[Node]:

@@ -13,7 +13,6 @@ from mediator.terms.vocabulary import DECIMAL
 from mediator.text.english import stem
 from nl_frontend.form import Arithmetic, Node, parts
 from nl_frontend.formulas.arithmetic import Quantity, UnreadError, quantity
-from nl_frontend.formulas.expansion import paths
 from nl_frontend.languages import Plain, Token
 from nl_frontend.languages.patterns import Pattern
 from nl_frontend.link import covered
@@ -97,7 +96,7 @@ def _occurrences(term: list[str], tokens: Sequence[Token]) -> Iterator[range]:
 
 def _hub(formula: Quantity, linked: Linked, schema: Schema) -> Class | None:
     """The class nearest to all the operands, and of several the one that the question names first."""
-    routes = [paths(schema, node.cls) for node in parts(formula) if isinstance(node, Node)]
+    routes = [schema.paths_from(node.cls) for node in parts(formula) if isinstance(node, Node)]
     named = {x.item: x.start for x in reversed(linked.links) if x.score > 0.9}
     return min(
         (cls for cls in routes[0] if all(cls in each for each in routes)),

@@ -9,7 +9,6 @@ from nl_frontend.decline.leftovers import is_harmless
 from nl_frontend.form import Aggregate, Arithmetic, Field, Node, Sign, is_aggregated
 from nl_frontend.links import Link, Linked
 from nl_frontend.schema import Attribute, Class, Schema
-from nl_frontend.words import word_lists
 
 Quantity: TypeAlias = Field | Arithmetic | Aggregate
 
@@ -101,10 +100,6 @@ def _operand(linked: Linked, places: range, schema: Schema) -> Quantity:
 
 
 def _measure(link: Link, schema: Schema) -> Attribute | None:
-    """The attribute, or the one quantity that a class such as `payment` has."""
     if isinstance(link.item, Attribute):
         return link.item if link.item.kind in ("number", "date") and not link.item.unique else None
-    own = schema.attributes_of[link.item] if isinstance(link.item, Class) else []
-    keys = word_lists()["identifier"]
-    numbers = [x for x in own if x.kind == "number" and x.labels[0].rpartition(" ")[2] not in keys]
-    return numbers[0] if len(numbers) == 1 else None
+    return schema.measure_of(link.item) if isinstance(link.item, Class) else None

@@ -5,20 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from nl_frontend.construct import UnfitError, shapes
-from nl_frontend.form import Aggregate, Arithmetic, Edge, Field, Form, Node, Select, is_aggregated, parts
+from nl_frontend.form import Aggregate, Arithmetic, Field, Form, Node, Select, is_aggregated, parts
 from nl_frontend.formulas.arithmetic import Quantity
-from nl_frontend.schema import Attribute, Class, Relation, Schema
-
-
-def paths(schema: Schema, start: Class) -> dict[Class, list[Relation]]:
-    """A shortest way to each class that can be reached."""
-    found: dict[Class, list[Relation]] = {start: []}
-    for cls in (queue := list(found)):
-        for relation in schema.relations_of[cls]:
-            if (end := relation.object if relation.subject == cls else relation.subject) not in found:
-                found[end] = [*found[cls], relation]
-                queue.append(end)
-    return found
+from nl_frontend.schema import Attribute, Schema
 
 
 def expanded(form: Form, formulas: Mapping[Attribute, Quantity], schema: Schema) -> Form:
@@ -34,7 +23,9 @@ def _expanded(select: Select, term: Attribute, formula: Quantity, schema: Schema
     used = Field(Node(term.owner), term)
     if term not in parts(select):
         return select
-    select = _joined(select, term, formula, schema)
+    routes = schema.paths_from(term.owner)
+    for node in (part for part in parts(formula) if isinstance(part, Node)):
+        select = shapes.extended(select, routes[node.cls])
     keys = [x for x in select.outputs if isinstance(x, Node | Field) and x != used]
     is_shown = (
         keys and used in select.outputs and not any(map(is_aggregated, (formula, *shapes.shown(select))))
@@ -67,14 +58,3 @@ def _totalled(formula: Any) -> Quantity:
     if isinstance(formula, Arithmetic) and formula.sign != "*":
         return Arithmetic(formula.sign, _totalled(formula.left), _totalled(formula.right))
     return Aggregate("sum", formula, once=True)
-
-
-def _joined(select: Select, term: Attribute, formula: Quantity, schema: Schema) -> Select:
-    nodes, edges = dict.fromkeys(select.nodes), list(select.edges)
-    routes = paths(schema, term.owner)
-    for relation in (x for node in parts(formula) if isinstance(node, Node) for x in routes[node.cls]):
-        ends = Node(relation.subject), Node(relation.object)
-        if not all(end in nodes for end in ends):
-            nodes |= dict.fromkeys(ends)
-            edges.append(Edge(ends[0], relation, ends[1]))
-    return replace(select, nodes=tuple(nodes), edges=tuple(edges))

@@ -46,12 +46,16 @@ def spelt_out(tokens: Sequence[Token], vocabulary: Vocabulary) -> Iterator[Token
 
 
 def _figures(token: Token, first: str, second: str, opened: bool) -> list[Token]:
-    """`2025-03` is a month and `20-30` a range. `555-1234` is neither."""
+    """`2025-03` is a month and `20-30` a range. `737-800` is neither."""
     if len(first) == 4 and len(second) == 2 and "01" <= second <= "12" and first.isdecimal():
         start = date(int(first), int(second), 1)
         return [replace(token, kind="date", value=around(start, "month"), tags=frozenset({"DATE"}))]
     low, high = (Decimal(x.replace("k", "000")) for x in (first, second))
-    if second[0] == "0" or low >= high or (len(first) != len(second) and high % 5):
+    if (
+        second[0] == "0"
+        or low >= high
+        or not all(x < 100 or x % 5 == 0 or 1900 < x < 2100 for x in (low, high))
+    ):
         return [token]
     ends = [
         replace(token, text=str(x), kind="number", value=x, tags=frozenset({"NUMBER"})) for x in (low, high)

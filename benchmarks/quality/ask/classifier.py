@@ -29,7 +29,7 @@ def _accuracy(examples: Sequence[Example], guess: Callable[[str], Classification
 
 
 def _validate() -> None:
-    """The shipped method, with LC-QuAD's training parts among its examples. A question's variants stay in its fold."""
+    """The shipped method, fitted to LC-QuAD and Spider. A question's variants stay in its fold."""
     sets = [_typed(public(f"questions/lcquad{number}/train.jsonl.gz")) for number in (1, 2)]
     spider = training.spider(public("questions/spider/train.jsonl.gz"))
     for examples in sets:

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from itertools import combinations
 
-from mediator.terms.vocabulary import RDF_TYPE
-from mediator.text.lexicon import everyday
 from nl_frontend.construct import UnfitError, shapes
 from nl_frontend.form import (
     Aggregate,
@@ -24,12 +22,9 @@ from nl_frontend.form import (
     parts,
 )
 from nl_frontend.index import Index
-from nl_frontend.link import SURE, covered
 from nl_frontend.links import Linked, Value
+from nl_frontend.mend.omissions import with_outputs, with_values
 from nl_frontend.words import word_lists
-
-_ORDINARY = 4.0
-"""On Zipf's scale. A commoner word may be in a stored name by chance."""
 
 
 def mended(form: Form, linked: Linked, index: Index) -> Form:
@@ -49,7 +44,9 @@ def mended(form: Form, linked: Linked, index: Index) -> Form:
 
     form = shapes.rewritten(form, Select, sound)
     if sum(isinstance(part, Select) for part in parts(form)) == 1:
-        form = shapes.rewritten(form, Select, lambda select: _with_values(select, linked))
+        form = shapes.rewritten(form, Select, lambda select: with_values(select, linked))
+    if isinstance(form, Select):
+        form = with_outputs(form, linked, index.schema)
     if isinstance(form, Select) and not form.order:  # months are read in their order
         return replace(form, order=tuple(Order(x) for x in form.groups if isinstance(x, Period)))
     return _all_of_the_first(form) if isinstance(form, Select) else form
@@ -132,28 +129,6 @@ def _nearest_owner(select: Select, linked: Linked, index: Index) -> Select:
             twins = (x for x in index.schema.attributes_of[nearest.cls] if x.labels[0] == attribute.labels[0])
             if attribute in named and not (select.groups or select.order) and (twin := next(twins, None)):
                 return replace(select, outputs=(Field(nearest, twin),))
-    return select
-
-
-def _with_values(select: Select, linked: Linked) -> Select:
-    """A subclass or a name that the graph forgot is a condition, if it fits one place and nothing else."""
-    if any(token.role in ("not", "or") for token in linked.tokens):
-        return select
-    taken = covered([part for part in parts(select) if isinstance(part, Value)], 0)
-    labelled, spelt = covered(linked.links, 0.3), covered(linked.links, 0.9)
-    for value in linked.values:
-        places, attribute = range(value.start, value.end), value.attribute
-        if not attribute or not value.terms or attribute in parts(select.where) or taken.intersection(places):
-            continue
-        is_kind = attribute.iri == RDF_TYPE and value.score >= SURE and value.start not in spelt
-        is_rare = everyday(linked.tokens[value.start].text.lower()) < _ORDINARY
-        is_name = attribute.naming and is_rare and labelled.isdisjoint(places)
-        rivals = [x for x in linked.values if x.attribute and x.start in places and x.score >= value.score]
-        nodes = [node for node in select.nodes if node.cls == attribute.owner]
-        if (is_kind or is_name) and len(nodes) == len(rivals) == 1:
-            select = replace(
-                select, where=(*select.where, Comparison(Field(nodes[0], attribute), "=", value))
-            )
     return select
 
 
