@@ -2,7 +2,7 @@
 
 import asyncio
 import shutil
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 from time import perf_counter
@@ -19,6 +19,8 @@ from benchmarks.systems.ontop import JDBC_OPTIONS
 from tools.services.system import Command, free_port
 from tools.services.trino import node, write_properties
 
+Catalogue = Callable[[Source], Mapping[str, object]]
+
 # Those of Trino's deployment guide that bear on speed.
 _JAVA_OPTIONS = (
     "-Xms4g -Xmx4g -XX:G1HeapRegionSize=32M -XX:ReservedCodeCacheSize=512M "
@@ -28,11 +30,11 @@ _JAVA_OPTIONS = (
 _HEADERS = {"X-Trino-User": "benchmark"}
 
 
-def server(graph: Graph, folder: Path) -> System:
+def server(graph: Graph, folder: Path, catalogue: Catalogue | None = None) -> System:
     @asynccontextmanager
     async def start() -> AsyncIterator[Running]:
         port = free_port()
-        command = list(map(str, _configure(graph, folder / "trino", port)))
+        command = list(map(str, _configure(graph, folder / "trino", port, catalogue or _catalogue)))
         async with served(command, port, folder / "trino.log", client=_Client) as running:
             await _wait_for_worker(running)
             yield running
@@ -40,11 +42,11 @@ def server(graph: Graph, folder: Path) -> System:
     return System("trino", start, language="trino", jvm=True)
 
 
-def _configure(graph: Graph, home: Path, port: int) -> Command:
+def _configure(graph: Graph, home: Path, port: int, catalogue: Catalogue) -> Command:
     shutil.rmtree(home, ignore_errors=True)
     for source in graph.sources:
         file = home / "catalog" / f"{source.kind}.properties"
-        write_properties(file, {"connector.name": source.kind} | _catalogue(source))
+        write_properties(file, {"connector.name": source.kind, **catalogue(source)})
     settings = {
         "coordinator": "true",
         "node.environment": "benchmark",

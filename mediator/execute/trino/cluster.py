@@ -131,12 +131,14 @@ class Cluster:
         report = await self._client.report(query)
         scanned = Counter[str]()
         for operator in report["queryStats"]["operatorSummaries"]:
-            scanned[operator["planNodeId"]] += operator["physicalInputPositions"]
+            scanned[str(operator["stageId"])] += operator["physicalInputPositions"]
         counts = Counter[str]()
-        for table in report["inputs"]:
-            owners = [x for x in names if self.routes[x].catalogue == table["catalogName"]]
+        for stage, catalogue in {
+            table["fragmentId"]: table["catalogName"] for table in report["inputs"]
+        }.items():
+            owners = [x for x in names if self.routes[x].catalogue == catalogue]
             for name in owners or (x for x in names if not self.routes[x].catalogue):
-                counts[name] += scanned[table["planNodeId"]]
+                counts[name] += scanned[stage]
         return counts
 
     async def close(self) -> None:

@@ -34,9 +34,8 @@ def _elements(array: pa.Array, type: Type) -> str:
     return quoted(orjson.dumps(array.to_pylist()).decode())[2:-2]
 
 
-def unnested(types: Sequence[Type], columns: Sequence[str]) -> str:
+def _unnested(types: Sequence[Type], columns: Sequence[str]) -> str:
     """`columns` are the insides of the arrays."""
-    types = types or [BOOL]
     arrays = (
         f"CAST(json_parse('[{column}]') AS array({'bigint' if type.name in FROM_NUMBER else 'varchar'}))"
         for type, column in zip(types, columns, strict=True)
@@ -48,11 +47,12 @@ def unnested(types: Sequence[Type], columns: Sequence[str]) -> str:
 
 async def passed(batches: Batches, types: Sequence[Type], room: Room) -> str:
     """A SELECT of the rows. Reading stops as soon as they are too many."""
-    columns: list[list[str]] = [[] for _ in types or [BOOL]]
+    types = types or [BOOL]  # rows are counted by their columns
+    columns: list[list[str]] = [[] for _ in types]
     async with aclosing(batches):
         async for batch in batches:
-            for column, array, type in zip(columns, batch.columns, types or [BOOL], strict=True):
-                if batch.num_rows:
+            if batch.num_rows:
+                for column, array, type in zip(columns, batch.columns, types, strict=True):
                     column.append(_elements(array, type))
                     room.take(len(column[-1]))
-    return unnested(types, [",".join(column) for column in columns])
+    return _unnested(types, [",".join(column) for column in columns])

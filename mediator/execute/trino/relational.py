@@ -1,14 +1,14 @@
 """PostgreSQL and MySQL through Trino, which hands them the mediator's own SQL by way of `system.query`.
 
 A connector maps types in its own way, and pushes Trino's comparisons into collations. So each column
-comes out as a bigint or as bytes, about which no two databases disagree, and gets its type in Trino.
+comes out as a plain number or as bytes, about which no two databases disagree, and gets its type in Trino.
 """
 
 import re
 from contextlib import aclosing
 from typing import Any, ClassVar
 
-from mediator.execute.leaves import Leaf, at_least_one
+from mediator.execute.leaves import at_least_one
 from mediator.execute.trino.route import TRINO, MisfitError, Reading, Route, has_opaque_view
 from mediator.native.sql.translator import SqlTranslator
 from mediator.native.sql.trino_values import FROM_NUMBER, arrived, quoted
@@ -18,7 +18,7 @@ from mediator.plan.parameters import Arguments
 from mediator.plan.scalars import Column
 from mediator.sources.sql.source import SqlSource
 from mediator.sources.sql.tables import ColumnTable
-from mediator.terms.types import TEXT, Type
+from mediator.terms.types import DOUBLE, TEXT, Type
 
 _NOT_PLAIN = re.compile(r"[^A-Za-z0-9 _:/.#<>@%,=+-]")
 
@@ -42,6 +42,8 @@ class _Relational(Route):
         query = translator.translate(*at_least_one(fragment.plan, fragment.header))
 
         def column(place: int, type: Type) -> str:
+            if type == DOUBLE:  # a sum is not handed to the source, to which NaN may be the greatest number
+                return f"(c{place} + 0e0) AS c{place}"
             sql = f"CAST(c{place} AS bigint)" if type.name in FROM_NUMBER else f"from_utf8(c{place})"
             return f"{arrived(sql, type)} AS c{place}"
 
@@ -65,7 +67,9 @@ class _Relational(Route):
         reading = _Relational.reading(self, fragment)
         assert reading
         (theirs,) = await self.client.rows(reading.sql(Arguments()))
-        async with aclosing(self.source.run(Leaf(fragment, self.source).query(), Arguments(), None)) as rows:
+        async with aclosing(
+            self.source.run(self.source.translator.translate(fragment.plan, header), Arguments(), None)
+        ) as rows:
             (ours,) = [row.values() async for batch in rows for row in batch.to_pylist()]
         for (setting, (_, remedy)), own, other in zip(self.settings.items(), ours, theirs, strict=True):
             if own != other:
@@ -86,6 +90,7 @@ class PostgreSql(_Relational):
     outputs: ClassVar = {
         "*": _BYTES,
         "int": "({0})::int8",
+        "double": "({0})::float8",
         "bool": "({0})::int4::int8",
         "decimal": _BYTES.format("NULLIF(({0})::numeric, 'NaN')"),
         "binary": _BYTES.format("encode({0}, 'hex')"),
@@ -128,7 +133,7 @@ class MySql(_Relational):
         "*": "CAST({0} AS BINARY)",
         "int": "CAST({0} AS SIGNED)",
         "bool": "CAST(({0}) <> 0 AS SIGNED)",
-        "double": "CAST({0} + 0e0 AS BINARY)",
+        "double": "({0} + 0e0)",  # as text it would be cut to 22 characters
         "binary": "CAST(HEX({0}) AS BINARY)",
         "date": "DATEDIFF({0}, DATE'1970-01-01')",
         "time": "((HOUR({0}) * 60 + MINUTE({0})) * 60 + SECOND({0})) * 1000000 + MICROSECOND({0})",

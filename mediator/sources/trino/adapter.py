@@ -28,6 +28,7 @@ from mediator.sources.trino.translator import TrinoQuery, TrinoTranslator, with_
 _BEYOND_TRINO = {
     "NOT_SUPPORTED",
     "NUMERIC_VALUE_OUT_OF_RANGE",
+    "GENERIC_INTERNAL_ERROR",  # as which 434 reports a SUM that overflows
     "QUERY_HAS_TOO_MANY_STAGES",
     "COMPILER_ERROR",
     "QUERY_EXCEEDED_COMPILER_LIMIT",
@@ -128,7 +129,8 @@ class TrinoSource(SqlSource):
         self, query: SqlQuery, arguments: Arguments, seconds: float | None
     ) -> AsyncGenerator[pa.RecordBatch, None]:
         assert isinstance(query, TrinoQuery)
-        sent, has_rows = query, False
+        sent: SqlQuery = query
+        has_rows = False
         while True:
             try:
                 async with aclosing(self.client.pages(with_literals(sent, arguments), seconds)) as pages:

@@ -2,7 +2,7 @@
 
 import asyncio
 from base64 import b64decode
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -12,6 +12,8 @@ from mediator.sources.source import BATCH_ROWS, record_batch
 from mediator.sources.trino.client import Page
 from mediator.terms.columns import MOST_ON_THE_LOOP
 from mediator.terms.types import DATE, Type
+
+_READERS: dict[str, Callable[[Any], Any]] = {"double": float, "binary": b64decode}  # NaN is a text in JSON
 
 
 def counted_in(type: Type) -> pa.DataType:
@@ -24,7 +26,7 @@ def _array(values: Sequence[Any], type: Type) -> pa.Array:
         return pa.array(values, counted_in(type)).view(type.arrow)
     if type.name == "decimal":
         return pa.array(values, pa.string()).cast(type.arrow)
-    if read := {"double": float, "binary": b64decode}.get(type.name):  # NaN is a text in JSON
+    if read := _READERS.get(type.name):
         values = [x if x is None else read(x) for x in values]
     return pa.array(values, type.arrow)
 
