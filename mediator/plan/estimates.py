@@ -79,7 +79,10 @@ class Estimator:
         return inputs[0]
 
     def share(self, conditions: Iterable[Scalar]) -> float:
-        return prod(map(self._kept, conditions))
+        """Two values that are each held to a constant are equal already."""
+        pairs = {condition: s.args_of(condition, "same") for condition in conditions}
+        fixed = {pair[0] for pair in pairs.values() if pair and s.is_fixed(pair[1])}
+        return prod(self._kept(x) for x, pair in pairs.items() if not (pair and fixed.issuperset(pair)))
 
     def _kept(self, condition: Scalar) -> float:
         if not isinstance(condition, Op):

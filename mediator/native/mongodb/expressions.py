@@ -23,6 +23,7 @@ from mediator.native.mongodb.scope import (
 from mediator.native.mongodb.template import NATIVE
 from mediator.native.mongodb.values import DATATYPES, NUMBERS, Reading
 from mediator.native.query import UnsupportedError
+from mediator.plan import conversions
 from mediator.plan import scalars as s
 from mediator.plan.parameters import Const, Param, derive, observe
 from mediator.plan.scalars import Column, Op, Scalar
@@ -174,6 +175,13 @@ def _encode(op: Op, scope: Scope) -> Value:
     return found
 
 
+def _resolve(op: Op, scope: Scope) -> Value:
+    text, base = (scope.string(value(x, scope)) for x in op.args)
+    is_absolute = {"$regexMatch": {"input": text.expression, "regex": conversions.SCHEME}}
+    relative = {"$concat": [base.expression, text.expression]}
+    return text.then({"$cond": [is_absolute, text.expression, relative]}, STRING)
+
+
 def _cast(op: Op, scope: Scope) -> Value:
     found = value(op.args[0], scope)
     return converted(found, DOUBLE) if op.type == types.DOUBLE else found
@@ -232,6 +240,7 @@ _FORMS: dict[str, Callable[[Op, Scope], Value]] = {
         "pack": _pack,
         "concat": _concat,
         "encode": _encode,
+        "resolve": _resolve,
         "cast": _cast,
         "= < <=": _compare,
         "+ - * /": _calculate,

@@ -1,135 +1,31 @@
-"""Joins as `$lookup`, which beats a second query only for few documents that an index serves."""
+"""Joins, OPTIONAL and EXISTS as `$lookup`."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from mediator.native.mongodb import expressions
+from mediator.native.mongodb.join_order import Link, Step, best_order, link_for
 from mediator.native.mongodb.literals import converted
 from mediator.native.mongodb.paths import Path
 from mediator.native.mongodb.probes import only_kinds
 from mediator.native.mongodb.scope import BOOL, INT, STRING, Scope, Value
-from mediator.native.mongodb.stream import Stream, computed, documents_read, places_of, table_of
-from mediator.native.mongodb.tables import Document, Place
-from mediator.native.mongodb.values import NUMBERS, Reading, bracket
+from mediator.native.mongodb.stream import Stream, computed
+from mediator.native.mongodb.tables import Document
+from mediator.native.mongodb.values import NUMBERS, bracket
 from mediator.native.query import UnsupportedError
 from mediator.plan import nodes as n
 from mediator.plan import scalars as s
-from mediator.plan.estimates import Estimator
 from mediator.plan.scalars import Column, Scalar
 from mediator.terms.types import TEXT
 
 Build: TypeAlias = Callable[[n.Node, Column | None], Stream]
 """The pipeline for a plan, starting with the scan that reads the column, if one is given."""
 
-# Costs in microseconds, as measured on MongoDB 8.0.
-_LOOKUP, _DOCUMENT, _KEY, _TRANSFER = 60, 2, 3, 3
-_QUERY = 3000
-"""Of one more query, and of the local engine's join."""
-_MOST_STARTS = 3
-_FEW_DOCUMENTS = 2000
-"""So many may be read for want of an index."""
 _ONE_SPELLING = (INT, STRING, {"objectId"})
 
 
-class _Link(NamedTuple):
-    ours: Scalar
-    theirs: Column
-    place: Place
-    documents: float
-    """About how many are read for each value."""
-    condition: Scalar
-    is_single: bool
-    """Whether a document usually has one value there."""
-
-
-class _Step(NamedTuple):
-    right: n.Node
-    link: _Link | None
-    conditions: tuple[Scalar, ...]
-
-
-def _rows(node: n.Node) -> float:
-    return Estimator(node).rows(node)
-
-
-def _starts(node: n.Node) -> list[n.Scan]:
-    """The scans with which the plan's pipeline can start."""
-    if isinstance(node, n.Scan):
-        return [node]
-    inputs = (
-        node.inputs if isinstance(node, n.Filter | n.Join) else node.inputs[:1] * isinstance(node, n.Binary)
-    )
-    return [scan for child in inputs for scan in _starts(child)]
-
-
-def _link(left: n.Node, right: n.Node, conditions: Sequence[Scalar]) -> _Link | None:
-    links = []
-    for scan in _starts(right):
-        table, places = table_of(scan), places_of(scan)
-        is_small = table.collection.documents * _rows(left) <= _FEW_DOCUMENTS
-        for condition in conditions if table.collection.is_stored else ():
-            pair = s.args_of(condition, "same")
-            for ours, theirs in (pair, pair[::-1]) if pair else ():
-                if (
-                    isinstance(theirs, Column)
-                    and theirs in places
-                    and ours.columns
-                    and ours.columns <= left.columns
-                ):
-                    place = places[theirs]
-                    is_stored = place.path.dotted and place.path.steps[0] not in table.positions
-                    is_plain = place.reading is Reading.NATURAL and place.identity is None
-                    if is_stored and is_plain and (place.indexed or is_small) and bracket(place.sample.usual):
-                        share = 1 / (place.sample.distinct or 1) if place.indexed else 1
-                        documents = table.collection.documents * share
-                        is_single = not (table.iterator or place.sample.arrays)
-                        links.append(_Link(ours, theirs, place, documents, condition, is_single))
-    return min(links, key=lambda link: link.documents, default=None)
-
-
-def _documents(node: n.Node) -> float:
-    """About how many are read to start the plan on its own."""
-    match node:
-        case n.Scan():
-            return documents_read(node, ())
-        case n.Filter(n.Scan() as scan, conditions):
-            return documents_read(scan, conditions)
-        case n.Join():
-            return min(map(_documents, node.parts))
-    return sum(map(_documents, node.inputs if isinstance(node, n.Union) else node.inputs[:1]))
-
-
-def _cost(left: n.Node, right: n.Node, link: _Link | None, conditions: Sequence[Scalar]) -> float:
-    """Infinite where a query of its own would be faster."""
-    rows, alone = _rows(left), _documents(right) * _DOCUMENT
-    apart = alone + _rows(right) * _TRANSFER
-    if not link:  # the server keeps the result for the next document
-        cost = alone + rows * (_LOOKUP + _rows(right) * _DOCUMENT)
-        if any(s.args_of(x, "same") for x in _joined(left, right, conditions).conditions):
-            apart = 0  # a bind join can undo more of a key's spelling than a link
-    else:
-        cost = rows * (_LOOKUP + link.documents * _DOCUMENT)
-        apart = min(apart, rows * (_KEY + link.documents * (_DOCUMENT + _TRANSFER)))
-    return cost if cost < apart + _QUERY else math.inf
-
-
-def _order(first: n.Node, parts: Sequence[n.Node], conditions: Sequence[Scalar]) -> tuple[float, list[_Step]]:
-    """The cost and the steps of a join that starts with one part, and keeps its rows few at each step."""
-    left, rest, total, steps = first, [part for part in parts if part is not first], 0.0, []
-    while rest and total < math.inf:
-        links = {part: _link(left, part, conditions) for part in rest}
-        costs = {part: _cost(left, part, link, conditions) for part, link in links.items()}
-        right = min(rest, key=lambda x: (costs[x] == math.inf, _rows(_joined(left, x, conditions))))
-        rest.remove(right)
-        left, total = _joined(left, right, conditions), total + costs[right]
-        steps.append(_Step(right, links[right], left.conditions))
-        conditions = [x for x in conditions if x not in left.conditions]
-    return total + _documents(first) * _DOCUMENT, steps
-
-
-def _local_value(value: Value, link: _Link, scope: Scope) -> Value:
+def _local_value(value: Value, link: Link, scope: Scope) -> Value:
     """What the server finds equal to each value of the other side's usual kinds that is the same as ours."""
     theirs = link.place.sample.usual
     if not value.label and bracket(value.kinds) == bracket(theirs):
@@ -145,7 +41,7 @@ def _local_value(value: Value, link: _Link, scope: Scope) -> Value:
     )
 
 
-def _lookup(stream: Stream, inner: Stream, link: _Link | None) -> tuple[Document, _Link | None]:
+def _lookup(stream: Stream, inner: Stream, link: Link | None) -> tuple[Document, Link | None]:
     """The stage, which is yet to be added, and the link if it holds for each document of the usual kind."""
     if stream.collated or inner.collated:
         raise UnsupportedError
@@ -190,15 +86,7 @@ def _unwind(stream: Stream, name: str, inner: Stream, *, optional: bool) -> None
 
 
 def join(parts: Sequence[n.Node], conditions: Sequence[Scalar], start: Column | None, build: Build) -> Stream:
-    own = [
-        n.select([part], (x for x in conditions if x.columns and x.columns <= part.columns)) for part in parts
-    ]
-    shared = [x for x in conditions if not any(x.columns <= part.columns for part in parts)]
-    firsts = [part for part in own if start in part.columns] or sorted(own, key=_rows)[:_MOST_STARTS]
-    orders = {first: _order(first, own, shared) for first in firsts}
-    cost, steps = orders[first := min(firsts, key=lambda part: orders[part][0])]
-    if cost == math.inf:
-        raise UnsupportedError
+    first, steps = best_order(parts, conditions, start)
     stream = build(first, start)
     stream.filter([x for x in conditions if not x.columns])  # once, and not in each `$lookup` again
     for step in steps:
@@ -206,7 +94,7 @@ def join(parts: Sequence[n.Node], conditions: Sequence[Scalar], start: Column | 
     return stream
 
 
-def _join(stream: Stream, step: _Step, build: Build) -> None:
+def _join(stream: Stream, step: Step, build: Build) -> None:
     """The server parses an inner pipeline anew for each document, so a scan's tests come after it."""
     right, link, tests = step
     parts, own = n.flatten(right)
@@ -222,15 +110,9 @@ def _join(stream: Stream, step: _Step, build: Build) -> None:
     stream.filter([*rest, *tests], decided)
 
 
-def _joined(left: n.Node, right: n.Node, conditions: Sequence[Scalar]) -> n.Join:
-    return n.Join((left, right), tuple(x for x in conditions if x.columns <= left.columns | right.columns))
-
-
 def correlated(node: n.Binary, start: Column | None, build: Build) -> Stream:
     """OPTIONAL and EXISTS."""
-    link = _link(node.left, node.right, node.conditions)
-    if (node.conditions and not link) or _cost(node.left, node.right, link, ()) == math.inf:
-        raise UnsupportedError
+    link = link_for(node)
     stream = build(node.left, start)
     inner = build(node.right, link and link.theirs)
     lookup, exact = _lookup(stream, inner, link)

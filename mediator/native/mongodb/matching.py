@@ -13,7 +13,7 @@ from mediator.native.mongodb.tables import Document, Place
 from mediator.native.mongodb.template import NATIVE, hole, render
 from mediator.native.mongodb.values import KINDS, bson_types
 from mediator.plan import scalars as s
-from mediator.plan.parameters import Const, derive, observe
+from mediator.plan.parameters import Const, Param, derive, observe
 from mediator.plan.scalars import Column, Op, Scalar
 from mediator.terms import vocabulary as xsd
 from mediator.terms.types import TERM, TEXT
@@ -135,8 +135,8 @@ class Matcher:
         path, tests = self._places[column].path.dotted, tuple(test for test, _ in own)
         found = derive(_range, NATIVE, tests, *(x for _, constants in own for x in constants))
         shown = "{" + f"{render(path)}: " + "{" + ", ".join(f'"{test.shown}": ?' for test in tests) + "}}"
-        is_list = any(test.function in _LISTS for test in tests)
-        query = hole(derive(ranges.as_query, NATIVE, path, found), shown, is_list=is_list)
+        lists = tuple(x for test, (x, *_) in own if test.function in _LISTS and isinstance(x, Const | Param))
+        query = hole(derive(ranges.as_query, NATIVE, path, found), shown, lists=lists)
         return Match(query, None if self._loosely else {column: observe(ranges.exact_kinds, found)})
 
     def _other(self, condition: Scalar) -> Match:

@@ -48,9 +48,9 @@ class MongoQuery:
     """It reads the keys that this one takes to be in each document, for when a probe finds one missing."""
 
     @cached_property
-    def has_lists(self) -> bool:
-        """Whether keys, of which the estimate knows nothing, restrict it."""
-        return any(hole.is_list for hole in holes(self.pipeline))
+    def lists(self) -> list[Fixed]:
+        """Of the keys that restrict it, of which the estimate knows nothing."""
+        return [keys for hole in holes(self.pipeline) for keys in hole.lists]
 
     @cached_property
     def may_be_slow(self) -> bool:

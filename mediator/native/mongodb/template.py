@@ -21,18 +21,18 @@ Filler = Callable[[Arguments, bool], Any]
 class Hole:
     param: Param
     shown: str = field(default="?", compare=False)
-    is_list: bool = field(default=False, compare=False)
-    """Whether it is a filter by keys, which may be too long for one command."""
+    lists: tuple[Fixed, ...] = field(default=(), compare=False)
+    """Where it is a filter by keys, those. They may be too many for one command."""
 
 
-def hole(fixed: Fixed, shown: str = "?", *, is_list: bool = False) -> Any:
-    return fixed.value if isinstance(fixed, Const) else Hole(fixed, shown, is_list)
+def hole(fixed: Fixed, shown: str = "?", *, lists: tuple[Fixed, ...] = ()) -> Any:
+    return fixed.value if isinstance(fixed, Const) else Hole(fixed, shown, lists)
 
 
 def filler(template: Any, freeze: Callable[[Any], Any]) -> Filler:
     """Only what is on the way to a hole is made anew for each run. Other documents are frozen now."""
     if isinstance(template, Hole):
-        param, is_list = template.param, template.is_list
+        param, is_list = template.param, bool(template.lists)
         return lambda arguments, lists: arguments[param] if lists or not is_list else {}
     fixed, inner = template.copy(), []
     for key, part in template.items() if isinstance(template, dict) else enumerate(template):

@@ -27,6 +27,8 @@ _MOST_JOINED = 10_000
 """A `$lookup` that gives more documents was a bad choice, and is given up."""
 _SHORT_SLICE = 10_000
 _MANY_ROWS = 10_000
+_SMALL_DOCUMENT, _FEW_UNREAD = 200, 2
+"""In bytes and in fields. Projecting such a document costs the server more than sending it."""
 
 
 class MongoTranslator:
@@ -40,10 +42,10 @@ class MongoTranslator:
 
     def translate(self, node: n.Node, columns: tuple[Column, ...]) -> MongoQuery:
         plain = _query(node, columns, _Writer())
-        if plain.most_held or plain.has_lists or plain.rows < _MANY_ROWS:
+        if plain.most_held or plain.lists or plain.rows < _MANY_ROWS:
             return plain
         lean = _query(node, columns, _Writer(lean=True))
-        return plain if lean.probes == plain.probes else replace(lean, otherwise=plain)
+        return lean if lean.probes == plain.probes else replace(lean, otherwise=plain)
 
 
 def _query(node: n.Node, columns: tuple[Column, ...], writer: "_Writer") -> MongoQuery:
@@ -104,12 +106,16 @@ class _Part:
     stages: list[Document]
     odd: Any = None
     readers: list[Reader] = field(default_factory=list, compare=False)
+    fields: frozenset[str] | None = None
+    """Those of the sample, if the documents may be sent whole."""
 
     def pipeline(self, number: int | None) -> list[Document]:
         added = {} if self.odd is None else {ODD: self.odd}
         added |= {} if number is None else {PART: {"$literal": number}}
         places = [place for reader in self.readers for place in reader.places.values()]
-        if (projection := _projection(places)) is not None:
+        read = {place.path.steps[0] for place in places}
+        is_whole = self.fields is not None and not added and len(self.fields - read) <= _FEW_UNREAD
+        if not is_whole and (projection := _projection(places)) is not None:
             return [*self.stages, {"$project": projection | added}]
         return [*self.stages, {"$set": added}] if added else list(self.stages)
 
@@ -118,7 +124,7 @@ class _Writer:
     """The client takes the top of a plan, as far as it works row by row, and the server the rest."""
 
     def __init__(self, *, lean: bool = False) -> None:
-        """If `lean`, a key that is only tested for presence is not read, and its index is probed instead."""
+        """`lean` is for long results. An index is then asked whether a key is in each document."""
         self._lean = lean
         self.parts: list[_Part] = []
         self.probes: list[Probe] = []
@@ -182,7 +188,10 @@ class _Writer:
             raise UnsupportedError
         if untouched:
             self.is_slow |= _rows(n.select([scan], (x for x in conditions if x not in untouched))) > _FEW_ROWS
-        self._read(_Part(table_of(scan).collection, stages, odd), places_of(scan), rechecks, outputs)
+        part = _Part((table := table_of(scan)).collection, stages, odd)
+        if self._lean and 0 < table.collection.size <= _SMALL_DOCUMENT:
+            part.fields = frozenset(table.samples)
+        self._read(part, places_of(scan), rechecks, outputs)
 
     def _add_stream(self, stream: Stream, outputs: Sequence[Scalar]) -> None:
         self.may_fail = True

@@ -28,6 +28,13 @@ def _replace(node: Node, old: Node, new: Node) -> Node:
     return node.map(lambda child: _replace(child, old, new) if child in passed else child)
 
 
+def _is_known(test: Scalar, scan: Scan, known: Equalities) -> bool:
+    """Another part's column may be NULL whatever its field says, but not where it equals something else."""
+    pair = s.args_of(test, "same")
+    is_tied = bool(pair) and pair[0] != pair[1] and pair[1] in known.members(pair[0])
+    return is_tied or (test.columns <= scan.columns and known.implies(test))
+
+
 def merge_optional(left: Node, right: Branch, on: list[Scalar]) -> Branch | None:
     """The left's rows with the right's bindings, unbound where the right has no match."""
     parts, conditions = flatten(right.node)
@@ -44,7 +51,7 @@ def merge_optional(left: Node, right: Branch, on: list[Scalar]) -> Branch | None
             tests = renamed_conditions((*conditions, *on), renamed)
             if always:
                 known = Equalities(holding)
-                tests = [c for c in tests if not (c.columns <= merged.columns and known.implies(c))]
+                tests = [c for c in tests if not _is_known(c, merged, known)]
             else:
                 tests += (s.bound(x) for x in renamed.values())
             lists = [x for x in merged.reads[len(scan.reads) :] if x.field and x.field.many]

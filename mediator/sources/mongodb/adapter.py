@@ -2,16 +2,16 @@
 
 import asyncio
 import math
-from collections.abc import AsyncGenerator, Collection, Coroutine, Iterator
-from contextlib import aclosing, contextmanager, suppress
+from collections.abc import AsyncGenerator, Collection, Iterator
+from contextlib import aclosing, contextmanager
+from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 from bson.errors import BSONError
 from pymongo import AsyncMongoClient
 from pymongo.asynchronous.database import AsyncDatabase
-from pymongo.errors import DocumentTooLarge, ExecutionTimeout, OperationFailure, PyMongoError
+from pymongo.errors import ExecutionTimeout, PyMongoError
 
 from mediator.config import SourceConfig
 from mediator.errors import CatalogueChangedError, ConfigError, DeadlineError, MappingError, SourceError
@@ -20,19 +20,16 @@ from mediator.native.mongodb.probes import KEY_CHANGED
 from mediator.native.mongodb.query import MongoQuery
 from mediator.native.mongodb.tables import Document, MongoTable
 from mediator.native.mongodb.translator import MongoTranslator
-from mediator.native.query import UnsupportedError
 from mediator.plan.catalogue import Table
 from mediator.plan.parameters import Arguments
 from mediator.sources.inventory import Inventory, Wanted
 from mediator.sources.mongodb.catalogue import Catalogue, doubts
-from mediator.sources.mongodb.columns import Documents, is_packable
-from mediator.sources.mongodb.commands import Commands, Probing
-from mediator.sources.mongodb.cursors import Cursor, PackedCursor
+from mediator.sources.mongodb.fetching import Fetcher
 from mediator.sources.mongodb.inventory import read_inventory
 from mediator.sources.mongodb.packed import Packed
 from mediator.sources.mongodb.rows import KeyChangedError, batches
 from mediator.sources.mongodb.terms import CODEC
-from mediator.sources.source import BATCH_ROWS, Source
+from mediator.sources.source import Source
 
 _DEFAULTS = {
     "appname": "sparql-mediator",
@@ -41,11 +38,8 @@ _DEFAULTS = {
     "serverMonitoringMode": "poll",
 }
 """Unless the URL says otherwise."""
-_FIRST_DOCUMENTS = 1000
-_BATCH_BYTES = 16 << 20
-_FEW_PROBES = 4
-_PATIENCE = 50
-"""A pipeline that failed is not tried again until it has rested so many times as long as that took."""
+_FEW_ROWS = 1000
+"""These are made on the event loop."""
 
 
 class MongoDbSource(Source[MongoQuery]):
@@ -58,9 +52,6 @@ class MongoDbSource(Source[MongoQuery]):
         self._tables: list[MongoTable] = []
         self._mixed: set[str] = set()
         self._is_outdated = False
-        self._commands: WeakKeyDictionary[MongoQuery, Commands] = WeakKeyDictionary()
-        self._running = 0
-        self._closing: set[asyncio.Task[None]] = set()
 
     @property
     def _database(self) -> AsyncDatabase[Document]:
@@ -79,6 +70,10 @@ class MongoDbSource(Source[MongoQuery]):
                 raise ConfigError(f"sources.{self.config.name}.url: {self.config.redact(cause)}") from None
         return self._connected
 
+    @cached_property
+    def _fetcher(self) -> Fetcher:
+        return Fetcher(self._database)
+
     @contextmanager
     def _errors(self) -> Iterator[None]:
         try:
@@ -92,14 +87,6 @@ class MongoDbSource(Source[MongoQuery]):
                 raise CatalogueChangedError(self.config.name, f"{KEY_CHANGED}; ask again") from None
             cause = str(error).partition(", full error:")[0].partition(" (configured timeouts")[0]
             raise SourceError(self.config.name, self.config.redact(cause)) from None
-
-    @contextmanager
-    def _counted(self) -> Iterator[None]:
-        self._running += 1
-        try:
-            yield
-        finally:
-            self._running -= 1
 
     async def describe(self, wanted: Collection[LogicalTable]) -> dict[LogicalTable, Table | MappingError]:
         with self._errors():
@@ -126,12 +113,11 @@ class MongoDbSource(Source[MongoQuery]):
         if not wanted:
             return
         options = {} if seconds is None else {"maxTimeMS": min(math.ceil(seconds * 1000), 2**31 - 1)}
-        read = self._held if query.most_held else self._streamed
-        with self._errors(), self._counted():
-            async with aclosing(read(query, arguments, options, skip + wanted)) as chunks:
+        with self._errors():
+            async with aclosing(self._fetcher.chunks(query, arguments, options, skip + wanted)) as chunks:
                 async for documents, chosen in chunks:
                     rows = batches(chosen, documents, arguments)
-                    is_long = isinstance(documents, Packed) or len(documents) > _FIRST_DOCUMENTS
+                    is_long = isinstance(documents, Packed) or len(documents) > _FEW_ROWS
                     aside = is_long or query.may_be_slow
                     while (
                         batch := await asyncio.to_thread(next, rows, None) if aside else next(rows, None)
@@ -141,136 +127,13 @@ class MongoDbSource(Source[MongoQuery]):
                             if not (wanted := wanted - count):
                                 return
                         skip = max(0, skip - batch.num_rows)
-                        aside |= batch.num_rows > _FIRST_DOCUMENTS
-
-    async def _held(
-        self, query: MongoQuery, arguments: Arguments, options: Document, _end: float
-    ) -> AsyncGenerator[tuple[Documents, MongoQuery], None]:
-        """Any failure in the server hands the plan back. If the data were not its cause, it will recur."""
-        clock, commands, documents = asyncio.get_running_loop().time, self._commands_for(query), None
-        if (start := clock()) >= commands.rests_until:
-            try:
-                documents = await self._whole(query, arguments, options)
-            except (OperationFailure, DocumentTooLarge) as error:
-                _raise_if_final(error)
-            if documents is None:
-                commands.rests_until = clock() + (clock() - start) * _PATIENCE
-        if documents is None:
-            # The plan rests on the keys, and a bind join may spare the scan that would check them.
-            await self._probe(Probing([probe for probe in query.probes if probe.is_key]), options)
-            raise UnsupportedError
-        for first in range(0, len(documents), BATCH_ROWS):
-            yield documents[first : first + BATCH_ROWS], query
-
-    async def _whole(
-        self, query: MongoQuery, arguments: Arguments, options: Document
-    ) -> list[Document] | None:
-        """None if they are too many. An idle source probes on a second connection meanwhile."""
-        commands, size = self._commands_for(query), _batch_size(query)
-        most = min(query.most_held, 6 * size)
-        is_apart = len(query.probes) > _FEW_PROBES and self._running == 1
-        probing = asyncio.create_task(self._probe(commands.probing, options)) if is_apart else None
-        cursor = Cursor(self._database[query.collection])
-        try:
-            appended = [] if probing else commands.probing.appended
-            await cursor.open(commands.pipeline(arguments, True) + appended, size, options)
-            try:
-                documents = await cursor.whole(most + 1)
-            finally:
-                self._discard(cursor)
-            if probing:
-                await probing
-        except BaseException:
-            if probing:
-                self._aside(_abandon(probing))
-            raise
-        return documents if len(documents) <= most else None
-
-    def _commands_for(self, query: MongoQuery) -> Commands:
-        return self._commands.get(query) or self._commands.setdefault(query, Commands(query))
-
-    async def _probe(self, probing: Probing, options: Document) -> None:
-        if probing.alone:
-            await self._database[probing.collection].aggregate(probing.alone, **options)
-
-    async def _streamed(
-        self, query: MongoQuery, arguments: Arguments, options: Document, end: float
-    ) -> AsyncGenerator[tuple[Documents, MongoQuery], None]:
-        if is_probed := query.otherwise is not None:
-            try:
-                await self._probe(self._commands_for(query).probing, options)
-            except OperationFailure as error:
-                _raise_if_final(error)
-                query, is_probed = query.otherwise or query, False
-        commands, size = self._commands_for(query), _batch_size(query)
-        first = int(min(_FIRST_DOCUMENTS, size, end + 1))
-        # The probes cost no round trip of their own if the first batch proves to be the last.
-        appended = commands.probing.appended if query.rows < first or query.has_lists else []
-        collection = self._database[query.collection]
-        packs = end > size and _is_long_and_plain(query) and PackedCursor.suits(collection)
-        cursor = (PackedCursor if packs else Cursor)(collection)
-        try:
-            await cursor.open(commands.pipeline(arguments, True) + appended, first, options)
-        except DocumentTooLarge:
-            await cursor.open(commands.pipeline(arguments, False) + appended, first, options)
-            query = query.distrusted()
-        ahead: asyncio.Task[Documents] | None = None
-        try:
-            documents = await cursor.fetch(first)
-            if not is_probed and (not appended or len(documents) == first):
-                await self._probe(commands.probing, options)
-            while documents:
-                if cursor.alive:
-                    first = size if end > size else min(size, first * 4)
-                    ahead = asyncio.create_task(cursor.fetch(first)) if end > size else None
-                yield documents, query
-                documents = await (ahead or cursor.fetch(first)) if ahead or cursor.alive else []
-                ahead = None
-        finally:
-            self._discard(cursor, ahead)
-
-    def _discard(self, cursor: Cursor, ahead: asyncio.Task[Any] | None = None) -> None:
-        """Killing a cursor also stops the work on its next batch. The query need not wait for that."""
-
-        async def close() -> None:
-            if ahead:
-                await _abandon(ahead)
-            with suppress(PyMongoError):
-                await cursor.close()
-
-        if ahead or cursor.needs_closing:
-            self._aside(close())
-
-    def _aside(self, work: Coroutine[Any, Any, None]) -> None:
-        self._closing.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._closing.discard)
+                        aside |= batch.num_rows > _FEW_ROWS
 
     async def ping(self) -> None:
         with self._errors():
             await self._database.list_collection_names(filter={"name": ""}, authorizedCollections=True)
 
     async def close(self) -> None:
-        await asyncio.gather(*self._closing)
         if self._connected is not None:
+            await self._fetcher.close()
             await self._connected.client.close()
-
-
-def _raise_if_final(error: Exception) -> None:
-    """Any other failure may come from a value that a more careful statement can take."""
-    if isinstance(error, ExecutionTimeout) or KEY_CHANGED in str(error):
-        raise error
-
-
-async def _abandon(task: asyncio.Task[Any]) -> None:
-    task.cancel()
-    await asyncio.gather(task, return_exceptions=True)
-
-
-def _is_long_and_plain(query: MongoQuery) -> bool:
-    if query.rows <= _FIRST_DOCUMENTS or query.has_lists or len(query.readers) > 1:
-        return False
-    return all(is_packable(at, x.type) for reader in query.readers[0] for x, at in reader.places.items())
-
-
-def _batch_size(query: MongoQuery) -> int:
-    return max(16, min(BATCH_ROWS, int(_BATCH_BYTES / max(query.document_bytes, 1))))

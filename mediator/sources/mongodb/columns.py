@@ -125,7 +125,7 @@ def _read_packed(documents: Packed, place: Place, type: Type) -> Values:
     if found is None or ("double" in found.by_kind and place.reading is Reading.DECIMAL):
         return read(documents.documents, place, type)
     parts = [spelt(*x, kind, type, place.reading, place.label) for kind, x in found.by_kind.items()]
-    texts = reduce(pc.coalesce, parts) if parts else pa.nulls(found.count, pa.string())
+    texts = reduce(pc.coalesce, parts) if parts else pa.nulls(found.total, pa.string())
     if found.lengths is None:
         return Values(texts, frozenset(found.by_kind))
     texts, counts = _distinct(texts, found.lengths)

@@ -53,7 +53,7 @@ class Typed(NamedTuple):
 class Stored(NamedTuple):
     """The values at a path, document by document."""
 
-    count: int
+    total: int
     by_kind: dict[str, Typed]
     """Each has a null where the value is of another kind."""
     lengths: Offsets | None
@@ -103,13 +103,10 @@ class Packed:
             return None
 
     def _at(self, dtype: str, offsets: Offsets) -> NDArray[Any]:
-        count = len(self._padded) - np.dtype(dtype).itemsize + 1
-        found: NDArray[Any] = np.ndarray((count,), dtype, self._padded, strides=(1,))[offsets]
+        """A read may pass the last document, as the cursor's id and namespace follow it."""
+        count = len(self._data) - np.dtype(dtype).itemsize + 1
+        found: NDArray[Any] = np.ndarray((count,), dtype, self._data, strides=(1,))[offsets]
         return found
-
-    @cached_property
-    def _padded(self) -> bytes:
-        return self._data + bytes(16)
 
     @cached_property
     def _starts(self) -> Offsets:
@@ -184,7 +181,7 @@ class Packed:
         alike = np.ones(len(at), bool)
         for skip in range(0, len(head), 8):
             part = head[skip : skip + 8]
-            words = self._at("<u8", np.minimum(at + skip, len(self._data)))
+            words = self._at("<u8", np.minimum(at + skip, len(self._data) - 8) if skip else at)
             alike &= words & np.uint64(256 ** len(part) - 1) == np.uint64(int.from_bytes(part, "little"))
         return alike
 
@@ -197,11 +194,11 @@ class Packed:
 
     def _stored(self, field: _Field) -> Stored:
         tags, by_kind = np.where(field.tags == _INT32, _INT64, field.tags), {}
-        for tag in np.flatnonzero(np.bincount(tags)) if (tags != tags[:1]).any() else tags[:1]:
+        for tag in map(int, np.unique(tags) if (tags != tags[:1]).any() else tags[:1]):
             if tag not in _WITHOUT_TERMS:
                 own = slice(None) if (is_own := tags == tag).all() else is_own
                 values, type = self._typed(tag, field.tags[own], field.starts[own])
-                if own is is_own:
+                if not isinstance(own, slice):
                     values = values.take(pa.array(is_own.cumsum() - 1, mask=~is_own))
                 by_kind[_KINDS[tag]] = Typed(values, type)
         lengths = None if field.owners is None else np.bincount(field.owners, minlength=len(self))

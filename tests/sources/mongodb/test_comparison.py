@@ -128,3 +128,14 @@ async def test_numeric_keys_rule_out_a_template_until_one_is_text(tmp_path, url,
         assert await ask(query) == before
         db.a.insert_one({"_id": "y1", "price": 6, "label": "b"})
         assert await ask(query) == after
+
+
+async def test_local_arithmetic_keeps_every_digit_and_each_type(tmp_path, url, db):
+    db.t.insert_many({"_id": n, "v": v} for n, v in enumerate([10**18 - 1, -(2**63), 3, 0.5, "3"]))
+    db.u.insert_one({"w": 10**18 - 1})
+    async with mapped(tmp_path, url, triples_map(v="v"), triples_map("u", "u/{_id}", w="w")) as ask:
+        big = 10**18 - 1
+        products = await ask("SELECT (?v * ?w AS ?x) { ?s :v ?v . ?t :w ?w }")
+        assert products == sorted([str(big * big), str(-(2**63) * big), str(3 * big), "5.0E17", "-"])
+        assert await ask("SELECT ?v { ?s :v ?v . ?t :w ?w FILTER(?v > ?w - 1) }") == [str(big)]
+        assert await ask("SELECT ?v { ?s :v ?v . ?t :w ?w FILTER(?v + ?v = 6 || ?v + ?v = ?w) }") == ["3"]

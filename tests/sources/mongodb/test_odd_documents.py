@@ -283,6 +283,6 @@ async def test_answers_are_exact_whatever_is_written_later(tmp_path, url, db, se
                 db.t.insert_many(later)
             quads = _quads(documents)
             for shape in shapes:
-                ask_it.engine.sources["documents"]._commands.clear()
+                ask_it.engine.sources["documents"]._fetcher._commands.clear()
                 text = _query(Random(shape), sorted(PROPERTIES), random)
                 assert not (found := await _compare(ask_it.engine, text, quads)), found

@@ -161,6 +161,11 @@ async def test_a_large_join_is_two_scans(ask):
     assert not any("$lookup" in statement for statement in await ask.statements(query))
 
 
+async def test_an_optional_on_a_joined_document_reads_it_once(ask):
+    query = "SELECT * { <item/%s> :maker ?m . ?m :country ?c OPTIONAL { ?m :country ?d } }"
+    assert "2 scans" in await ask.explain(query % _id(7))
+
+
 async def test_keys_reach_the_index(db, ask):
     keys = " ".join(f"<item/{_id(n)}>" for n in range(ITEMS - 100, ITEMS + 100))
     found, examined = await profiled(db, ask(f"SELECT ?n {{ VALUES ?s {{ {keys} }} ?s :n ?n }}"))
@@ -210,4 +215,4 @@ async def test_an_odd_document_hands_the_plan_back(db, ask, odd, query, rows):
         assert len(await ask.statements(query)) > 1
     finally:
         db.item.delete_one({"_id": odd["_id"]})
-        ask.engine.sources["documents"]._commands.clear()
+        ask.engine.sources["documents"]._fetcher._commands.clear()

@@ -62,7 +62,7 @@ async def test_a_key_that_nothing_shows_is_read_only_once_a_document_lacks_it(tm
     db.t.create_index("k", unique=True)
     db.t.insert_many({"k": number, "v": 1} for number in range(12_000))
     async with mapped(tmp_path, url, triples_map(subject="t/{k}", v="v")) as ask:
-        assert '"k": 1' not in await ask.explain(VALUES)
+        assert "each document has k" in await ask.explain(VALUES)
         assert len(await ask(VALUES)) == 12_000
         db.t.insert_many([{"v": 2}, {"k": {"no": "term"}, "v": 2}])
         assert await ask(VALUES) == ["1"] * 12_000
