@@ -29,8 +29,11 @@ class Premise(NamedTuple):
         """For each field, the rows that have a separator in another. The premise holds if one has no row."""
         for free in range(len(self.fields)):
             edges = [*(x[0] for x in self.separators[:free]), *(x[-1] for x in self.separators[free:])]
-            columns = [Column(x.type, x) for place, x in enumerate(self.fields) if place != free]
-            yield select([Scan(self.table, tuple(columns))], [s.or_(*map(_holds, columns, edges))])
+            columns = [Column(x.type, x) for x in self.fields]
+            tests = map(_holds, columns[:free] + columns[free + 1 :], edges)
+            # A row that lacks a value makes no text. Saying so lets a composite index stand for the table.
+            present = (s.bound(x) for x in columns if x.field and x.field.nullable)
+            yield select([Scan(self.table, tuple(columns))], [s.or_(*tests), *present])
 
 
 def _holds(column: Column, character: str) -> Scalar:

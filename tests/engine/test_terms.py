@@ -108,3 +108,11 @@ async def test_constants_stay_text(given, store):
             assert await ask(f"SELECT ?s {{ ?s :t {literal} }}") == [f"p/{number}"]
             assert await ask(f"SELECT ?s {{ ?s :t ?t FILTER(CONTAINS(?t, {literal})) }}") == [f"p/{number}"]
         assert await ask('SELECT ?s { ?s :t "a\\u0000" }') == []
+
+
+async def test_a_relative_iri_is_the_same_as_its_absolute_form(given, store):
+    rows = [(1, "a"), (2, "http://e.org/a"), (3, "urn:x"), (4, None)]
+    table = Given(store, "id:int u:text", rows, "l/{id}", {"to": 'rr:column "u"; rr:termType rr:IRI'}, "id")
+    async with given(table) as ask:
+        query = "SELECT ?o (COUNT(*) AS ?n) { ?s :to ?o } GROUP BY ?o"
+        assert await ask(query) == ["a 2", "urn:x 1"]

@@ -131,7 +131,10 @@ def _scan_access(scan: n.Scan, conditions: Sequence[Scalar], outer: Origins, hin
             index = index_for(table, places[column], present)
             if places[column].name is not None and not (index and (index.is_joinable or not other.columns)):
                 continue
-            each = table.rows / max(1.0, column.field.distinct or 1.0)
+            # Where the other side has more values, most of them find nothing.
+            each = table.rows / max(
+                1.0, *(x.field.distinct or 1.0 for x in (column, *other.columns) if x.field)
+            )
             found = None
             if condition.name == "same" or (condition.name == "=" and not other.columns):
                 found = Access(each, True, _SEEK)

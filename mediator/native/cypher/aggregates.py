@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from mediator.native.cypher import detours
 from mediator.native.cypher import stored as t
 from mediator.native.cypher.literals import is_well_formed
 from mediator.native.cypher.scalars import Scope
@@ -147,6 +148,8 @@ def aggregate_of(scope: Scope, aggregate: Aggregate) -> Value:
             return Value(f"count({counted})", frozenset({t.INTEGER}), present=True)
         case "COUNT":
             return Value(f"count({scope.tested(argument).cypher})", frozenset({t.INTEGER}), present=True)
+        case detours.TOTAL:
+            return Value(f"sum({scope.value(argument).cypher})", frozenset({t.INTEGER}), present=True)
         case "SUM" | "AVG":
             return _sum(scope, aggregate, argument)
         case "SAMPLE":

@@ -20,7 +20,7 @@ from mediator.native.cypher.values import (
     unless_null,
 )
 from mediator.native.query import UnsupportedError
-from mediator.plan import regexes
+from mediator.plan import conversions, regexes
 from mediator.plan import scalars as s
 from mediator.plan.parameters import Const, Param, derive
 from mediator.plan.scalars import Op
@@ -92,6 +92,12 @@ def _unwrap(scope: Scope, op: Op) -> Value:
     return typed(f"[d IN [{digits}] WHERE {test} | toInteger(d)][0]", t.INTEGER)
 
 
+def _resolve(scope: Scope, op: Op) -> Value:
+    text, base = (scope.string(x).cypher for x in op.args)
+    is_absolute = f"s =~ '(?s){conversions.SCHEME}.*'"
+    return typed(f"[s IN [{text}] | CASE WHEN {is_absolute} THEN s ELSE {base} + s END][0]", t.STRING)
+
+
 def _time_part(scope: Scope, op: Op) -> Value:
     if op.args[0].type != TERM or s.args_of(op.args[0], "pack"):
         raise UnsupportedError
@@ -149,4 +155,5 @@ FORMS: dict[str, Callable[[Scope, Op], Value]] = {
     "ISNUMERIC": _of_term(lambda x: unless_null(x, f"({x.cypher} IS :: INTEGER | FLOAT)"), t.BOOLEAN),
     "kind": _of_term(datatype, t.STRING),
     "unwrap": _unwrap,
+    "resolve": _resolve,
 }

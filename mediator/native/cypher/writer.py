@@ -8,6 +8,7 @@ from mediator.native.cypher import ordering
 from mediator.native.cypher import stored as t
 from mediator.native.cypher.access import access, in_terms_of, is_key, on_keys, within
 from mediator.native.cypher.aggregates import aggregate_of, group_key, order_by
+from mediator.native.cypher.detours import Detour, counted_early, from_the_test
 from mediator.native.cypher.matching import match, origins_in
 from mediator.native.cypher.patterns import OWN_VARIABLE
 from mediator.native.cypher.pipeline import Pipeline, inspected, subquery
@@ -35,6 +36,10 @@ def write(pipeline: Pipeline, node: n.Node, conditions: Sequence[Scalar] = ()) -
         case n.Extend():
             write(pipeline, node.input, in_terms_of(conditions, node.computed))
             _extend(pipeline, node)
+        case n.Binary() if (
+            is_first and not (conditions or pipeline.imported) and (way := from_the_test(node))
+        ):
+            _take(pipeline, way)
         case n.Binary():
             write(pipeline, node.left, below := within(conditions, node, node.left))
             _correlate(pipeline, node, is_alone=is_first and not pipeline.imported)
@@ -52,6 +57,11 @@ def write(pipeline: Pipeline, node: n.Node, conditions: Sequence[Scalar] = ()) -
             if node is not n.UNIT:
                 raise UnsupportedError
             pipeline.where(conditions)
+
+
+def _take(pipeline: Pipeline, detour: Detour) -> None:
+    write(pipeline, detour.first)
+    write(pipeline, detour.rest, detour.conditions)
 
 
 def _join(pipeline: Pipeline, node: n.Node, conditions: Sequence[Scalar]) -> None:
@@ -140,11 +150,16 @@ def _apart(
 
 def _group(pipeline: Pipeline, node: n.Group, conditions: Sequence[Scalar]) -> None:
     outer = dict(pipeline.values)
-    with pipeline.eagerly():
-        write(pipeline, node.input, in_terms_of(conditions, node.keys))
     counts_rows = any(
         not x.distinct and x.function in ("COUNT", "SUM", "AVG") for x in node.aggregates.values()
     )
+    is_alone = not (pipeline.clauses or pipeline.imported or conditions or pipeline.statement.choosy)
+    with pipeline.eagerly():
+        if early := is_alone and counted_early(node):
+            detour, node = early
+            _take(pipeline, detour)
+        else:
+            write(pipeline, node.input, in_terms_of(conditions, node.keys))
     pipeline.settle(node.input.columns if counts_rows else (x for y in node.scalars for x in inspected(y)))
     items: dict[str, str] = {}
     made = {column: _group_key(pipeline, scalar, items) for column, scalar in node.keys.items()}

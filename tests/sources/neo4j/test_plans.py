@@ -1,5 +1,7 @@
 """What runs in the server, by its own profile."""
 
+from collections import Counter
+
 import pytest
 import pytest_asyncio
 
@@ -86,6 +88,21 @@ async def test_a_join_on_keys_is_a_traversal(clinic, ask):
     assert found == ["6"]
     assert "Expand(All)" in operators and not any("Seek" in x or "Product" in x for x in operators)
     assert reads < PATIENTS
+
+
+async def test_rows_are_counted_before_they_seek_the_same_nodes(clinic, ask):
+    query = """SELECT ?c (COUNT(*) AS ?n) (COUNT(?w) AS ?m) { ?p :doctor ?d . ?d :city ?c
+        OPTIONAL { ?d :title ?w } } GROUP BY ?c"""
+    found, _, reads = await clinic.profiled(ask, query)
+    towns = Counter(i % 300 % 7 for i in range(PATIENTS))
+    assert found == [f"t{town} {count} {count}" for town, count in sorted(towns.items())]
+    assert reads < 5 * PATIENTS
+
+
+async def test_a_selective_test_is_the_way_in(clinic, ask):
+    query = "SELECT ?t { ?d :title ?t FILTER EXISTS { ?p :name 'n395'; :doctor ?d } }"
+    found, operators, reads = await clinic.profiled(ask, query)
+    assert found == ["Dr 95"] and operators.isdisjoint(SCANS) and reads < 50
 
 
 async def test_grouping_and_top_k_run_in_the_server(clinic, ask):
