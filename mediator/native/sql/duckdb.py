@@ -10,7 +10,7 @@ from typing import ClassVar
 import orjson
 
 from mediator.native.sql.dialect import STANDARD, Dialect, Form, as_text, each, unwrap_form
-from mediator.native.sql.duckdb_terms import few_terms, quick_test
+from mediator.native.sql.duckdb_terms import few_terms, quick_form
 from mediator.native.sql.scalars import Scope
 from mediator.plan import conversions, regexes
 from mediator.plan import scalars as s
@@ -224,7 +224,7 @@ class DuckDb(Dialect):
         return f"CAST({sql} AS {self.type_name(type)})"
 
     def fallback(self, op: Op, scope: Scope) -> str:
-        quick = all(map(s.is_simple, op.args)) and quick_test(op, scope)
+        quick = all(map(s.is_simple, op.args)) and quick_form(op, scope)
         return f"COALESCE({quick}, {_call(op, scope)})" if quick else _call(op, scope)
 
     def fallback_aggregate(self, aggregate: Aggregate, scope: Scope) -> str:

@@ -47,11 +47,21 @@ _LOW_DIGITS = 18
 _SEARCHES = {"CONTAINS": "contains", "STRSTARTS": "starts_with", "STRENDS": "ends_with"}
 
 
+def _whole_result(value: Scalar, scope: Scope) -> str | None:
+    """Of arithmetic on terms, where they are integers. A product of two has at most 36 digits."""
+    if not (isinstance(value, Op) and value.name in ("+", "-", "*") and value.type == TERM):
+        return None
+    a, b = (_quick("integer", x, scope) for x in value.args)
+    return f"(CAST({a} AS HUGEINT) {value.name} {b})"
+
+
 def _quick(what: str, value: Scalar, scope: Scope) -> str:
     if isinstance(value, Column) and value.type == TERM and what in _KINDS:  # twice as fast as splitting it
         term, kind = scope.write(value), _KINDS[what]
         quick = f"quick_{what}('{kind}', substr({term}, {len(kind) + 2}))"
         return f"CASE WHEN starts_with({term}, '{kind} ') THEN {quick} END"
+    if what in ("number", "integer") and (whole := _whole_result(value, scope)):  # a macro would repeat it
+        return f"CAST(TRY_CAST({whole} AS DECIMAL(15, 0)) AS {'DOUBLE' if what == 'number' else 'BIGINT'})"
     if value.type == TERM:
         return f"quick_{what}({scope.write(s.kind(value))}, {scope.write(s.text(value))})"
     if (value.type, what) in ((DOUBLE, "number"), (DATE, "date"), (TEXT, "text")):
@@ -69,8 +79,10 @@ def _family(value: Scalar) -> str | None:
     return families.get(kind.value, "") if isinstance(kind, Const) else None
 
 
-def quick_test(op: Op, scope: Scope) -> str | None:
-    """A comparison or a search of terms, NULL where the reference evaluator has to decide."""
+def quick_form(op: Op, scope: Scope) -> str | None:
+    """Arithmetic, a comparison or a search of terms, NULL where the reference evaluator has to decide."""
+    if whole := _whole_result(op, scope):
+        return f"('{xsd.INTEGER} ' || CAST({whole} AS VARCHAR))"
     if op.name in _SEARCHES:
         return f"{_SEARCHES[op.name]}({', '.join(_quick('text', x, scope) for x in op.args)})"
     if op.name not in ("=", "<", "<="):
