@@ -43,11 +43,31 @@ class Signs:
         named: set[Item] = {link.item for link in linked.links if link.score > 0.45}
         named |= {value.attribute for value in leftovers.values if value.attribute and value.end}
         self._unnamed = [item for item in leftovers.items - named if not isinstance(item, Relation)]
+        labels = [label for item in self._unnamed for label in item.labels[:2]]
+        self._near = {at: _nearness(self._tokens[at].text.lower(), labels) for at in self._places}
+        self._runs = sum(place - 1 not in self._bare for place in self._bare)
+        own = [link for link in linked.links if link.item in leftovers.items]
+        sure = {link.item for link in own if link.score >= SURE}
+        self._only = scores(linked, [link for link in own if link.item not in sure])
+        """How well each word is linked to an item of the form that no word surely names."""
 
     def rows(self) -> list[list[float]]:
         """One for each of the `suspects`."""
         whole = list(self._of_question())
-        return [[*self._of_links(x), *self._of_word(x), *self._of_place(x), *whole] for x in self._places]
+        signs = (self._of_links, self._of_stand_ins, self._of_word, self._of_place, self._of_network)
+        return [[*(sign for of in signs for sign in of(place)), *whole] for place in self._places]
+
+    def _of_network(self, place: int) -> Iterator[float]:
+        yield self._candidate.accounted[place] if self._candidate.accounted else 0.5
+        yield self._candidate.foreign[place] if self._candidate.foreign else 0.5
+
+    def _of_stand_ins(self, place: int) -> Iterator[float]:
+        """A synonym stands for an item that no other word names. A dropped condition has none left."""
+        yield 2 * self._near[place]
+        yield self._near[place] - max((self._near[x] for x in self._bare if x != place), default=0)
+        yield self._only[place]
+        yield max(self._only[max(place - 1, 0) : place] + self._only[place + 1 : place + 2], default=0)
+        yield len(self._unnamed) - self._runs
 
     def _of_question(self) -> Iterator[float]:
         parts = self._leftovers.parts
@@ -55,6 +75,7 @@ class Signs:
         yield any(isinstance(item, Class) for item in self._unnamed)
         yield any(isinstance(part, Edge) for part in parts)
         yield any(isinstance(part, Comparison) for part in parts)
+        yield any(value.attribute and not value.end for value in self._leftovers.values)  # a guessed code
         yield min(len(self._bare), 3) / 3
         yield self._candidate.confidence
         answerable = min(max(self._candidate.answerable, 1e-4), 1 - 1e-4)
@@ -68,7 +89,6 @@ class Signs:
         yield place in self._bare
         labels = [item.labels[0] for item in self._leftovers.items]
         yield 2 * _nearness(word, labels)
-        yield 2 * _nearness(word, [label for item in self._unnamed for label in item.labels[:2]])
         known = [*english().function_words, *(each for label in labels for each in label.split())]
         yield not everyday(word) and bool(process.extractOne(word, known, scorer=fuzz.ratio, score_cutoff=75))
 
@@ -96,6 +116,7 @@ class Signs:
         yield before.role in ("most", "least", "average", "sum", "count", "each")
         yield place > 0 and used[place - 1] > 0.5
         yield any(score > 0.5 for score in used[:place])
+        yield any(score > 0.5 for score in used[place + 1 :])
         yield bool(later) and used[later[0]] > 0.5
         yield bool(content) and used[content[0]] > 0.5
         yield bool(later) and tokens[later[0]].text.lower() in ("of", "and")

@@ -17,21 +17,26 @@ from nl_frontend.candidates.focus import part_of
 from nl_frontend.candidates.meaning import meaning
 from nl_frontend.classify import classify
 from nl_frontend.decline import MODEL
-from nl_frontend.decline.leftovers import is_harmless
+from nl_frontend.decline.leftovers import Leftovers, is_harmless
 from nl_frontend.decline.signs import Signs, suspects
-from nl_frontend.form import Form
+from nl_frontend.form import Comparison, Form, parts
 from nl_frontend.interpreter import Interpreter
 from nl_frontend.languages import Languages
 from nl_frontend.link import SURE, covered
 from nl_frontend.links import Link, Linked, Value
 from nl_frontend.schema import Attribute, Class, Item
+from nl_frontend.training import wordings
 from nl_frontend.training.corpus import gold
 from nl_frontend.training.gold import Inexpressible
 from nl_frontend.training.spider import Prepared
+from nl_frontend.training.synthetic.questions import question as made_up
+from nl_frontend.training.synthetic.world import described
 
 Spoilt: TypeAlias = tuple[str, range, Item | None]
 """A question, the characters that ask for what the data lacks, and an item taken from the data."""
 
+_MADE_UP = 40
+"""For each database."""
 _RATE = 0.06
 _THRESHOLD = 0.3
 """In log-odds. Higher declines fewer questions, of both kinds."""
@@ -85,29 +90,53 @@ def samples(name: str, database: Prepared, records: Sequence[Any]) -> Iterator[S
     def sample(
         question: str, span: range, lacking: Item | None, right: Form | None = None
     ) -> Iterator[Sample]:
-        """An answerable question counts only if it is read rightly: a wrong reading may be declined."""
-        linked = without(lacking).link(question, "en")
+        """A wrong reading of an answerable question counts only if it shows which words it lost."""
+        interpreter = without(lacking)
+        linked = interpreter.link(question, "en")
         known = covered([*linked.links, *(x for x in linked.values if x.attribute)], 0.6)
         words = [(at, x) for at, x in enumerate(linked.tokens) if at not in known and x.start in span]
         lost = {at for at, token in words if not is_harmless(token.text)}
         if span and not lost:
             return
-        for candidate, _, _, leftovers in without(lacking).options(linked, classify(linked.text))[:1]:
+        for candidate, _, _, leftovers in interpreter.options(linked, classify(linked.text))[:1]:
+            lost |= _lost(right, leftovers)
             marks = [place in lost for place in suspects(leftovers)]
             if not leftovers.dropped() and (any(marks) or meaning(candidate.form) == meaning(right)):
                 yield Sample(name, question, Signs(leftovers, candidate).rows(), marks)
 
-    for record in (each for each in records if each["db"] == name):
-        linked = without(None).link(record["question"], "en")
-        with suppress(Inexpressible):
-            right = gold(record["sql"], linked, database.tables)
-            for wording in dict.fromkeys((record["question"], record["question_synonyms"])):
+    others = wordings.synonyms((each["question"], each["question_synonyms"]) for each in records)
+    for question, synonymous, right in _questions(name, database, records, without(None)):
+        linked = without(None).link(question, "en")
+        for wording in dict.fromkeys((question, synonymous, wordings.reworded(question, others, random))):
+            if right:
                 yield from sample(wording, range(0), None, right)
-        for choices, share in ((list(_ablated(linked)), 0.6), (list(_extended(linked, random)), 1)):
+        for choices, share in ((list(_ablated(linked)), 0.4), (list(_extended(linked, random)), 0.8)):
             if choices and random.random() < share:
                 yield from sample(*random.choice(choices))
-        if random.random() < 0.1 and (other := random.choice(records))["db"] != name:
+        if random.random() < 0.07 and (other := random.choice(records))["db"] != name:
             yield from sample(other["question"], range(len(other["question"])), None)
+
+
+def _questions(
+    name: str, database: Prepared, records: Sequence[Any], interpreter: Interpreter
+) -> Iterator[tuple[str, str, Form | None]]:
+    """Spider's and made-up ones, each in two wordings and with its meaning if a graph can say it."""
+    for record in (each for each in records if each["db"] == name):
+        right = None
+        with suppress(Inexpressible):
+            right = gold(record["sql"], interpreter.link(record["question"], "en"), database.tables)
+        yield record["question"], record["question_synonyms"], right
+    random, world = Random(name), described(database.index)
+    for text, form in (made_up(world, random) for _ in range(_MADE_UP)):
+        yield text, wordings.casual(text, random), form
+
+
+def _lost(right: Form | None, leftovers: Leftovers) -> set[int]:
+    """The words for the conditions of the right graph, if this one has fewer."""
+    wanted, had = ([x for x in each if isinstance(x, Comparison)] for each in (parts(right), leftovers.parts))
+    missed = set(parts(tuple(wanted))) - leftovers.items if len(had) < len(wanted) else set()
+    links = [link for link in leftovers.linked.links if link.item in missed]
+    return covered([*links, *(value for value in leftovers.linked.values if value.attribute in missed)], 0.3)
 
 
 def _ablated(linked: Linked) -> Iterator[Spoilt]:
@@ -132,6 +161,8 @@ def _extended(linked: Linked, random: Random) -> Iterator[Spoilt]:
             places.append(("asked", start, end))
     for value in (x for x in linked.values if x.terms and x.score >= SURE and not x.quoted):
         places.append(("instead", tokens[value.start].start, tokens[value.end - 1].end))
+    if any(kind == "after" for kind, _, _ in places):
+        places.append(("after", *[len(question.rstrip(" ?."))] * 2))
     for kind, start, end in places:
         added = f" {random.choice(_conditions()[kind])} "
         yield question[:start] + added + question[end:], range(start, start + len(added)), None
