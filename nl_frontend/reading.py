@@ -166,20 +166,24 @@ class Reading:
                 return self._say("member", thing=self._bare(expression))
             case Share(of, where):
                 conditions = self._conditions(where, select)
-                if isinstance(of, Node):
-                    return self._say("share", things=self._plural(of.cls), conditions=conditions)
-                return self._say("share_of_sum", attribute=self._bare(of), conditions=conditions)
+                if isinstance(of, Field):
+                    whole = self._say("sum", attribute=self._bare(of))
+                elif len(select.nodes) > 1:
+                    whole = self._plural(of.cls)
+                else:
+                    return self._say("share", conditions=conditions)
+                return self._say("of", outputs=self._say("share", conditions=conditions), things=whole)
             case Arithmetic(sign, left, right):
                 sides = {"left": self._value(left, select), "right": self._value(right, select)}
                 return f"({self._say(_SIGNS[sign], **sides)})"
             case Aggregate("count", Node(cls=item) | Field(attribute=item), distinct):
                 different = distinct and isinstance(expression.of, Field)
                 return self._say("count_distinct" if different else "count_of", things=self._plural(item))
-        of = expression.of
-        inner = self._value(of, select) if isinstance(of, Arithmetic) else self._bare(of)
+        what = expression.of
+        inner = self._value(what, select) if isinstance(what, Arithmetic) else self._bare(what)
         text = self._say(expression.function, attribute=inner)
         if expression.once:
-            text = self._say("once", value=text, thing=self._bare(_node_of(of)))
+            text = self._say("once", value=text, thing=self._bare(_node_of(what)))
         return self._say("different", value=text) if expression.distinct else text
 
     def _bare(self, key: Node | Field | Period) -> str:

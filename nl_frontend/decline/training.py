@@ -162,7 +162,8 @@ def _extended(linked: Linked, random: Random) -> Iterator[Spoilt]:
     for value in (x for x in linked.values if x.terms and x.score >= SURE and not x.quoted):
         places.append(("instead", tokens[value.start].start, tokens[value.end - 1].end))
     if any(kind == "after" for kind, _, _ in places):
-        places.append(("after", *[len(question.rstrip(" ?."))] * 2))
+        end = len(question.rstrip(" ?."))
+        places.append(("after", end, end))
     for kind, start, end in places:
         added = f" {random.choice(_conditions()[kind])} "
         yield question[:start] + added + question[end:], range(start, start + len(added)), None

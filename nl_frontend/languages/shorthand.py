@@ -39,7 +39,7 @@ def spelt_out(tokens: Sequence[Token], vocabulary: Vocabulary) -> Iterator[Token
             and not vocabulary.stores(token.text)
         ):
             words = _figures(
-                token, *bounds.groups(), opened=at > 0 and tokens[at - 1].text.lower() == "between"
+                token, bounds[1], bounds[2], opened=at > 0 and tokens[at - 1].text.lower() == "between"
             )
         yield from words
         at = end
