@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from nl_frontend.form import Aggregate, Arithmetic, Order, Period, Share
 from nl_frontend.languages import Token
@@ -13,11 +13,20 @@ from nl_frontend.words import FOLDER
 def operations(tokens: Sequence[Token], parts: Sequence[object]) -> Iterator[tuple[int, bool]]:
     """The place of each word whose operation the graph has, or lacks though the word demands it."""
     done = {name for part in parts for name in _names(part)}
-    place = {id(token): at for at, token in enumerate(tokens)}
-    for names, pattern, demands in _phrases():
+    for names, place, demands in _asked(tuple(tokens)):
         if demands or names & done:
-            for _, words in pattern.matches(tokens):
-                yield from ((place[id(word)], bool(names & done)) for word in words)
+            yield place, bool(names & done)
+
+
+@lru_cache(maxsize=2)  # each of a question's candidates asks
+def _asked(tokens: tuple[Token, ...]) -> list[tuple[frozenset[str], int, bool]]:
+    place = {id(token): at for at, token in enumerate(tokens)}
+    return [
+        (names, place[id(word)], demands)
+        for names, pattern, demands in _phrases()
+        for _, words in pattern.matches(tokens)
+        for word in words
+    ]
 
 
 def _names(part: object) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ The generator is shown the question without the definition, and a schema in whic
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from mediator.terms.vocabulary import DECIMAL
@@ -19,6 +19,9 @@ from nl_frontend.link import covered
 from nl_frontend.links import Link, Linked
 from nl_frontend.schema import Attribute, Class, Schema
 
+_LONGEST = 50
+"""In tokens."""
+_MOST_TRIED = 4
 _SHORTHANDS = {
     "as": "[=defined/=calculated/=computed/=measured =as/=by | =equal =to]",
     "is": "[=is/=are @as? | =means/=equals/==]",
@@ -65,7 +68,8 @@ def _clauses(linked: Linked, schema: Schema) -> Iterator[_Clause]:
     tokens = linked.tokens
     place = {id(token): at for at, token in enumerate(tokens)}
     for pattern in _CLAUSES:
-        for whole, term, formula in pattern.matches(tokens):
+        matches = (groups for groups in pattern.matches(tokens) if len(groups[2]) <= _LONGEST)
+        for whole, term, formula in islice(matches, _MOST_TRIED):
             start, first, last = (place[id(token)] for token in (whole[0], formula[0], formula[-1]))
             said = term or _term_before(linked, start)
             telling = [at for at, token in enumerate(said) if token.kind == "word"]

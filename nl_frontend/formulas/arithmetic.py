@@ -83,6 +83,8 @@ def _sum(of: Any) -> Aggregate:
 def _operand(linked: Linked, places: range, schema: Schema) -> Quantity:
     tokens = linked.tokens
     roles = {tokens[at].role for at in places}
+    if roles - {"", "filler", "count", "sum", "average"}:
+        raise UnreadError
     words = {at for at in places if tokens[at].kind not in ("function", "mark")}
     links = [x for x in linked.links if x.start in places and x.end <= places.stop and x.score > _LINKED]
     for link in sorted(links, key=lambda x: -x.score * len(words.intersection(range(x.start, x.end)))):

@@ -47,7 +47,7 @@ def spelt_out(tokens: Sequence[Token], vocabulary: Vocabulary) -> Iterator[Token
 
 def _figures(token: Token, first: str, second: str, opened: bool) -> list[Token]:
     """`2025-03` is a month and `20-30` a range. `737-800` is neither."""
-    if len(first) == 4 and len(second) == 2 and "01" <= second <= "12" and first.isdecimal():
+    if regex.fullmatch(r"[12][0-9]{3}-(0[1-9]|1[0-2])", token.text):
         start = date(int(first), int(second), 1)
         return [replace(token, kind="date", value=around(start, "month"), tags=frozenset({"DATE"}))]
     low, high = (Decimal(x.replace("k", "000")) for x in (first, second))
