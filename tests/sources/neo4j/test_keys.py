@@ -3,6 +3,7 @@
 import pytest
 
 from mediator.errors import DataError
+from mediator.native.cypher import writer
 from tests.sources.neo4j.graphs import triples_map
 
 PEOPLE = triples_map("§P", "p/{id}", name="name", age="age")
@@ -95,3 +96,34 @@ async def test_a_template_that_numbers_rule_out_is_read_once_a_key_is_a_string(g
         assert await ask(query) == before
         graph.write("CREATE (:§A {nr: 'y1', price: 6})")
         assert await ask(query) == after
+
+
+@pytest.mark.parametrize(
+    "select",
+    [
+        "(COUNT(*) AS ?n)",
+        "?c (COUNT(?a) AS ?n) (COUNT(?c > 0) AS ?m)",
+        "?a (COUNT(?c) AS ?n) (COUNT(1 / 0) AS ?m)",
+    ],
+)
+async def test_counts_made_early_hold_with_lists_and_other_types(graph, monkeypatch, select):
+    graph.write("UNWIND range(0, 4) AS i CREATE (:§D {nr: i, city: i % 2})")
+    graph.write("UNWIND range(0, 199) AS i CREATE (:§P {id: i, age: i % 3, doctor: i % 6})")
+    graph.index("P", "id", unique=True)
+    graph.index("D", "nr", unique=True)
+    maps = (
+        triples_map("§P", "p/{id}", age="age", doctor="d/{doctor}"),
+        triples_map("§D", "d/{nr}", city="city"),
+    )
+    grouping = f"GROUP BY {select[:2]}" * select.startswith("?")
+    query = f"SELECT {select} {{ ?p :age ?a; :doctor [ :city ?c ] }} {grouping}"
+    async with graph.opened(*maps) as ask:
+        assert "sum(" in await ask.explain(query)
+        graph.write(
+            "CREATE (:§P {id: -1, age: [1, 7], doctor: ['1', '2']}), (:§P {id: -2, age: 1, doctor: 1.0})"
+        )
+        graph.write("MATCH (d:§D {nr: 2}) SET d.city = ['x', 'y']")
+        early = await ask(query)
+    monkeypatch.setattr(writer, "counted_early", lambda _: None)
+    async with graph.opened(*maps) as ask:
+        assert early == await ask(query)
