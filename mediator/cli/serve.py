@@ -1,4 +1,5 @@
 import argparse
+import os
 
 from mediator.cli.arguments import add_config, add_port, whole_number
 from mediator.config import load_config
@@ -15,6 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    # Arrow reads this as it loads. With huge pages, each thread that ever held a batch keeps megabytes.
+    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
     config = load_config(arguments.config)
     serve(
         config,

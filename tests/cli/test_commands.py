@@ -217,6 +217,13 @@ def test_workers_are_replaced_and_end_with_their_supervisor(config):
         assert process.communicate(timeout=30) == ("", "")  # the pipes close when the last worker has ended
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_server_keeps_no_huge_pages(config):
+    with running("serve", config, "--port", 0) as process:
+        assert client_of(process).query(NAMES).status == 200
+        assert "THP_enabled:\t0" in Path(f"/proc/{process.pid}/status").read_text()
+
+
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_signal_reloads_every_worker_and_another_drains_them(tmp_path, workers):
     config = write_people(tmp_path)
