@@ -1,6 +1,12 @@
+import gc
+
 import pytest
 
 from tests.support.servers import running_urls
+
+
+def pytest_configure():
+    gc.set_threshold(50_000)  # as the command does, which spares large plans many collections
 
 
 def pytest_addoption(parser):
