@@ -13,13 +13,20 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from benchmarks.queries import Native
 from benchmarks.reliability import stage as s
 from benchmarks.systems.base import family
+from benchmarks.systems.floor import connected
 from tools.services import Server, private
 
 _QUERY_SECONDS = 3
 _RECOVERY_SECONDS = 5
 _GIVE_UP_SECONDS = 60
+_SUMS = {
+    **dict.fromkeys(("postgresql", "mysql"), Native("SELECT sum(points) FROM person")),
+    "mongodb": Native(("person", [{"$group": {"_id": None, "n": {"$sum": "$points"}}}])),
+    "neo4j": Native("MATCH (x:person) RETURN sum(x.points)"),
+}
 
 
 async def _restart(server: Server, _: Random, *, crash: bool) -> None:
@@ -45,10 +52,21 @@ _FAULTS: dict[str, Callable[[Server, Random], Awaitable[None]]] = {
 }
 
 
+async def _answers_directly(server: Server) -> float:
+    """When the server has answered its own driver. One that says it is ready may still be warming up."""
+    async with connected(server.url) as fetch:
+        await fetch(_SUMS[server.name])
+    return monotonic()
+
+
 async def _strike(
-    stage: s.Stage, checks: dict[str, s.Check], fault: Callable[[], Awaitable[None]], seen: Counter[str]
-) -> float:
-    """Strikes once a stream has begun. Gives the seconds from the server's return until all is right."""
+    stage: s.Stage, server: Server, fault: Callable[[], Awaitable[None]], seen: Counter[str]
+) -> tuple[float, float]:
+    """Strikes once a stream has begun.
+
+    Gives the seconds from the server's return until all is right, and until it answers directly.
+    """
+    checks = s.checks_of("person")
     begun, right_at, over = asyncio.Event(), dict[str, float](), False
 
     async def mark() -> None:
@@ -71,13 +89,14 @@ async def _strike(
         await begun.wait()
         await fault()
         back, over = monotonic(), True
+        direct = group.create_task(_answers_directly(server))
         for client in (await asyncio.wait(clients, timeout=_GIVE_UP_SECONDS))[1]:
             client.cancel()
-    return max(right_at.get(name, math.inf) for name in checks) - back
+    return max(right_at.get(name, math.inf) for name in checks) - back, direct.result() - back
 
 
 async def _try_server(folder: Path, kind: str, times: int) -> bool:
-    checks, random, passed = s.checks_of("person"), Random(kind), True
+    random, passed = Random(kind), True
     with private(folder / "servers", kind) as servers:
         sources = await asyncio.to_thread(s.shop_sources, servers, {kind: "person"}, folder)
         await _restart(servers[kind], random, crash=False)  # it skips fsync, so a crash now would lose rows
@@ -85,12 +104,14 @@ async def _try_server(folder: Path, kind: str, times: int) -> bool:
             for name, fault in _FAULTS.items():
                 seen = Counter[str]()
                 strike = partial(fault, servers[kind], random)
-                slowest = max([await _strike(stage, checks, strike, seen) for _ in range(times)])
+                seconds = [await _strike(stage, servers[kind], strike, seen) for _ in range(times)]
+                slowest, lag = max(ours for ours, _ in seconds), max(ours - own for ours, own in seconds)
                 is_idle, port = await stage.is_idle(), urlsplit(servers[kind].url).port
                 held = sum(x.raddr[1:] == (port,) for x in stage.process.net_connections())
                 print(
                     f"{kind} {name} {times} times: {dict(seen)};",
-                    f"recovery {slowest:.1f} s; {held} connections",
+                    f"recovery {slowest:.1f} s, at most {lag:.1f} s after the server answered directly;",
+                    f"{held} connections",
                     flush=True,
                 )
                 is_right = not any(outcome.startswith(s.WRONG) for outcome in seen)

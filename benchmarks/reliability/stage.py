@@ -6,6 +6,7 @@ import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ def check(pattern: str, *columns: list[object]) -> Check:
     )
 
 
+@cache
 def checks_of(name: str) -> dict[str, Check]:
     rows, column = shop.tables(ROWS, [name])[0].rows, _COLUMNS[name]
     iris = [f"{shop.BASE}{name}/{key}" for key in rows["id"].to_pylist()]
