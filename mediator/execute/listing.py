@@ -40,7 +40,6 @@ def _reader(scalar: Scalar, places: Mapping[Column, int]) -> Reader:
         return lambda rows, _: repeat(scalar.value, len(rows))
     if isinstance(scalar, Param):
         return lambda rows, arguments: repeat(arguments[scalar], len(rows))
-    function: Callable[..., Any]
     match scalar.name, scalar.args:
         case "bound", (Column() as column,) if column.type != TERM:
             pick = itemgetter(places[column])
@@ -49,19 +48,23 @@ def _reader(scalar: Scalar, places: Mapping[Column, int]) -> Reader:
             pick, write = itemgetter(places[column]), formatter(column.type)
             return lambda rows, _: map(write, map(pick, rows))
         case "same", (Column(), Const()):
-            function = eq
+            return _applied(eq, scalar.args, places)
         case "concat", (_, _):
-            function = add
+            return _applied(add, scalar.args, places)
         case (("and" | "concat") as name, _):
             parts, combine = [_reader(x, places) for x in scalar.args], all if name == "and" else "".join
             return lambda rows, arguments: map(
                 combine, zip(*[x(rows, arguments) for x in parts], strict=True)
             )
         case name, _ if name in _FUNCTIONS:
-            function = _FUNCTIONS[name]
-        case _:
-            raise _NotListedError
-    first, *rest = (_reader(argument, places) for argument in scalar.args)
+            return _applied(_FUNCTIONS[name], scalar.args, places)
+    raise _NotListedError
+
+
+def _applied(
+    function: Callable[..., Any], operands: Sequence[Scalar], places: Mapping[Column, int]
+) -> Reader:
+    first, *rest = (_reader(operand, places) for operand in operands)
     if not rest:
         return lambda rows, arguments: map(function, first(rows, arguments))
     return lambda rows, arguments: map(function, first(rows, arguments), rest[0](rows, arguments))
