@@ -94,14 +94,20 @@ def join(parts: Sequence[n.Node], conditions: Sequence[Scalar], start: Column | 
     return stream
 
 
+def _inner(
+    stream: Stream, right: n.Node, link: Link | None, build: Build
+) -> tuple[Stream, list[Scalar], list[Column]]:
+    """A lookup's own pipeline, and the arguments for the `filter` that must follow."""
+    parts, conditions = n.flatten(right)
+    if link and len(parts) == 1 and isinstance(scan := parts[0], n.Scan):
+        return Stream.narrowed(scan, conditions, stream.names, link.theirs)
+    return build(right, link and link.theirs), [], []
+
+
 def _join(stream: Stream, step: Step, build: Build) -> None:
     """The server parses an inner pipeline anew for each document, so a scan's tests come after it."""
     right, link, tests = step
-    parts, own = n.flatten(right)
-    if link and len(parts) == 1 and isinstance(scan := parts[0], n.Scan):
-        inner, rest, decided = Stream.narrowed(scan, own, stream.names, link.theirs)
-    else:
-        inner, rest, decided = build(right, link and link.theirs), [], []
+    inner, rest, decided = _inner(stream, right, link, build)
     lookup, exact = _lookup(stream, inner, link)
     _unwind(stream, _add(stream, lookup, inner), inner, optional=False)
     if exact:
@@ -114,7 +120,7 @@ def correlated(node: n.Binary, start: Column | None, build: Build) -> Stream:
     """OPTIONAL and EXISTS."""
     link = link_for(node)
     stream = build(node.left, start)
-    inner = build(node.right, link and link.theirs)
+    inner, rest, decided = _inner(stream, node.right, link, build)
     lookup, exact = _lookup(stream, inner, link)
     conditions = [x for x in node.conditions if not (exact and x == exact.condition)]
     if exact and isinstance(node, n.Exists) and node.mode == "semi":
@@ -132,7 +138,7 @@ def correlated(node: n.Binary, start: Column | None, build: Build) -> Stream:
         x: replace(value, expression=f"$$v{place}")
         for place, (x, value) in enumerate(zip(ours, values, strict=True))
     }
-    inner.filter(conditions, [exact.theirs] if exact else (), outer)
+    inner.filter([*rest, *conditions], [*decided, exact.theirs] if exact else decided, outer)
     if not isinstance(node, n.Exists):
         _unwind(stream, _add(stream, lookup, inner), inner, optional=True)
         return stream
