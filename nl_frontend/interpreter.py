@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -31,6 +30,7 @@ from nl_frontend.reply import Interpretation, Reply
 from nl_frontend.teaching import Teaching
 
 _MOST_ALTERNATIVES = 3
+_LEAST_POSSIBLE = 0.5
 _FAR_BEHIND = 20
 """A candidate this many times less likely than the first is not answered in its place."""
 
@@ -110,10 +110,17 @@ class Interpreter:
         schema, ranker = self.index.schema, self._ranker
         if linked.formulas:
             ranker = self._ranker_for(replace(schema, attributes=(*schema.attributes, *linked.formulas)))
+        possible, any_fit = 1.0, False
         for candidate in ranker.rank(linked, hints):
-            with suppress(UnfitError):
+            try:
                 meant, form, query = self.written(candidate.form, linked)
-                yield Option(candidate, form, query, Leftovers(meant, linked, self.index))
+            except UnfitError:  # the chance of an impossible leader goes to the rest, up to a point
+                possible = possible if any_fit else max(possible - candidate.confidence, _LEAST_POSSIBLE)
+                continue
+            any_fit, chance = True, min(candidate.confidence / possible, 0.99)
+            yield Option(
+                replace(candidate, confidence=chance), form, query, Leftovers(meant, linked, self.index)
+            )
 
     def written(self, form: Form, linked: Linked) -> tuple[Form, Form, str]:
         """The form mended, then as it is run, then as SPARQL. Raises `UnfitError`."""

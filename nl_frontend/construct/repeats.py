@@ -11,6 +11,7 @@ from nl_frontend.links import Linked
 from nl_frontend.schema import Attribute, Class
 
 _NAMED = 0.6
+_PARTLY_NAMED = 0.45
 
 
 def once_each(form: Form, linked: Linked, index: Index) -> Form:
@@ -40,7 +41,7 @@ def once_each(form: Form, linked: Linked, index: Index) -> Form:
 def counted_once(form: Form, linked: Linked) -> Form:
     """`The total salary of reps with a sale` has each rep once. `The total price of sales` has each sale."""
     within = covered([x for x in linked.links if isinstance(x.item, Attribute) and x.end > x.start + 1])
-    classes = (x for x in linked.links if isinstance(x.item, Class) and x.score >= _NAMED)
+    classes = (x for x in linked.links if isinstance(x.item, Class) and x.score >= _PARTLY_NAMED)
     named = {link.item for link in classes if link.start not in within}
 
     def settled(select: Select) -> Select:

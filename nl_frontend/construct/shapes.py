@@ -68,6 +68,15 @@ def tested(conditions: Sequence[Condition]) -> list[Expression]:
     return found
 
 
+def equalities(select: Select) -> list[tuple[Condition, Field, Value]]:
+    return [
+        (each, each.left, each.right)
+        for each in select.where
+        if isinstance(each, Comparison) and each.operator == "="
+        if isinstance(each.left, Field) and isinstance(each.right, Value)
+    ]
+
+
 def shown(select: Select) -> list[Expression]:
     """What must have a value for each row of the result."""
     return [*select.outputs, *select.groups, *(order.by for order in select.order), *tested(select.having)]

@@ -18,6 +18,10 @@ def operations(tokens: Sequence[Token], parts: Sequence[object]) -> Iterator[tup
             yield place, bool(names & done)
 
 
+def asks_for(name: str, tokens: Sequence[Token], surely: bool = False) -> bool:
+    return any(name in names and (demands or not surely) for names, _, demands in _asked(tuple(tokens)))
+
+
 @lru_cache(maxsize=2)  # each of a question's candidates asks
 def _asked(tokens: tuple[Token, ...]) -> list[tuple[frozenset[str], int, bool]]:
     place = {id(token): at for at, token in enumerate(tokens)}

@@ -1,11 +1,13 @@
 """Puts back what a question plainly says and its query graph lacks."""
 
 from dataclasses import replace
+from typing import get_args
 
 from mediator.terms.vocabulary import RDF_TYPE
 from mediator.text.lexicon import everyday
 from nl_frontend.construct import shapes
-from nl_frontend.form import Comparison, Field, Node, Select, parts
+from nl_frontend.decline.operations import asks_for
+from nl_frontend.form import Aggregate, Comparison, Field, Node, Period, Select, Unit, parts
 from nl_frontend.link import SURE, covered
 from nl_frontend.links import Link, Linked, Value
 from nl_frontend.schema import Attribute, Class, Schema
@@ -57,6 +59,27 @@ def with_outputs(select: Select, linked: Linked, schema: Schema) -> Select:
             outputs = (*select.outputs, Field(Node(attribute.owner), attribute))
             select = replace(shapes.extended(select, path), outputs=outputs)
     return select
+
+
+def with_period(select: Select, linked: Linked, schema: Schema) -> Select:
+    """`Per month` is by the date that the graph tests, or else by the only one that it has."""
+    unit = next((x for x in get_args(Unit) if asks_for(x, linked.tokens, surely=True)), None)
+    said = [token.text.lower() for token in linked.tokens]
+    if not unit or select.order or select.groups or said.index(unit) in covered(linked.links, 0.3):
+        return select
+    dates = {x for x in shapes.tested(select.where) if isinstance(x, Field) and x.attribute.kind == "date"}
+    fields = (Field(node, attribute) for node in select.nodes for attribute in schema.attributes_of[node.cls])
+    dates = dates or {field for field in fields if field.attribute.kind == "date"}
+    outputs = select.outputs
+    match outputs:
+        case (Node() as node,):
+            outputs = (Aggregate("count", node, distinct=True),)
+    if len(dates) != 1 or not all(
+        isinstance(x, Aggregate) and x.function in ("count", "sum") for x in outputs
+    ):
+        return select
+    period = Period(unit, dates.pop())
+    return replace(select, outputs=(period, *outputs), groups=(period,), distinct=False)
 
 
 def _is_listed(link: Link, linked: Linked) -> bool:

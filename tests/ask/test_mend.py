@@ -7,7 +7,7 @@ import pytest
 from mediator import Mediator
 from mediator.config import AskConfig
 from nl_frontend.construct import UnfitError
-from nl_frontend.form import Aggregate, Comparison, Edge, Field, Node, Order, Select
+from nl_frontend.form import Aggregate, Comparison, Edge, Field, Missing, Node, Order, Select
 from nl_frontend.index import build_index
 from nl_frontend.interpreter import Interpreter
 from nl_frontend.languages import Languages
@@ -93,6 +93,20 @@ def test_an_amount_is_no_year(office):
 
 def test_a_forgotten_name_is_put_back(office):
     assert office.rows("salary of quigley", lambda _: office.reps(office.field("salary"))) == [(100,)]
+
+
+def test_a_forgotten_period_is_put_back(office):
+    assert office.rows("sales per year", lambda _: Select((office.sale,), (office.sale,))) == [
+        (2020, 1),
+        (2021, 1),
+    ]
+
+
+def test_what_is_named_is_not_missing(office):
+    unborn = office.reps(office.field("name"), where=(Missing(office.field("birth date")),))
+    assert office.rows("reps with no birth date", lambda _: unborn) == [("Cy",)]
+    with pytest.raises(UnfitError):
+        office.rows("reps with a birth date", lambda _: unborn)
 
 
 def test_the_first_of_one_class_keeps_all_of_the_other(office):

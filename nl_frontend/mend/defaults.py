@@ -1,0 +1,51 @@
+"""Which of several like attributes a question means when it does not say."""
+
+from dataclasses import replace
+
+from mediator.text.english import stem
+from nl_frontend.construct import shapes
+from nl_frontend.decline.leftovers import is_harmless
+from nl_frontend.decline.operations import operations
+from nl_frontend.form import Between, Comparison, Field, Period, Select
+from nl_frontend.index import Index
+from nl_frontend.link import covered
+from nl_frontend.links import Linked
+from nl_frontend.schema import Class
+from nl_frontend.words import word_lists
+
+
+def nearest_owner(select: Select, linked: Linked, index: Index) -> Select:
+    """`The population of Austin` is the city's own, unless the question speaks of its state."""
+    named = {link.item for link in linked.links if link.score > 0.5}
+    given = [(x.start, field.node) for _, field, x in shapes.equalities(select) if field.attribute.naming]
+    match select.outputs:
+        case (Field(node, attribute),) if given and node.cls not in named and not attribute.naming:
+            _, nearest = min(given, key=lambda pair: pair[0])
+            twins = (x for x in index.schema.attributes_of[nearest.cls] if x.labels[0] == attribute.labels[0])
+            if attribute in named and not (select.groups or select.order) and (twin := next(twins, None)):
+                return replace(select, outputs=(Field(nearest, twin),))
+    return select
+
+
+def own_dates(select: Select, linked: Linked, index: Index) -> Select:
+    """`Invoices of 2025` are so by their invoice date, unless some word may mean another."""
+    known = covered([*linked.links, *linked.values], 0.4)
+    known.update(place for place, _ in operations(linked.tokens, ()))
+    if any(
+        x.kind == "word" and at not in known and not is_harmless(x.text) for at, x in enumerate(linked.tokens)
+    ):
+        return select
+    classes = covered([link for link in linked.links if isinstance(link.item, Class)])
+    named = {x.item for x in linked.links if not classes.issuperset(range(x.start, x.end))}
+
+    def own(field: Field) -> Field:
+        if field.attribute.kind != "date" or field.attribute in named:
+            return field
+        general = set(map(stem, (*field.node.cls.labels[0].split(), *word_lists()["own_date"])))
+        dates = [x for x in index.schema.attributes_of[field.node.cls] if x.kind == "date"]
+        dates = [x for x in dates if general.issuperset(map(stem, x.labels[0].split()))]
+        return Field(field.node, dates[0]) if len(dates) == 1 else field
+
+    for kind in (Comparison, Between, Period):
+        select = shapes.rewritten(select, kind, lambda part: shapes.rewritten(part, Field, own))
+    return select
