@@ -123,7 +123,8 @@ class Pipeline:
         """Holds the property to one value of these types, for each column that reads it."""
         value = self.values[column]
         assert value.stored
-        variable = self.name(self.statement.checked(value.cypher, value.stored, types, cause))
+        held = value.cypher if value.cypher.isidentifier() else self.name(value.cypher)  # one read, not two
+        variable = self.name(self.statement.checked(held, value.stored, types, cause))
         for other, read in self.values.items():
             if read.pending and read.cypher == value.cypher:
                 self.values[other] = replace(read, cypher=variable, types=types, pending=False, index=None)

@@ -27,7 +27,7 @@ class Probe:
     def pipeline(self) -> list[Document]:
         """Gives no document, or fails."""
         cause = failure(KEY_CHANGED) if self.is_key else failure()
-        return [*self.finding, {"$limit": 1}, {"$project": {"_id": cause}}]
+        return [*self.finding, {"$project": {"_id": cause}}]
 
 
 def only_kinds(

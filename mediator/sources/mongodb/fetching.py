@@ -24,7 +24,6 @@ Chunks: TypeAlias = AsyncGenerator[tuple[Documents, MongoQuery], None]
 
 _FIRST_DOCUMENTS = 1000
 _BATCH_BYTES = 16 << 20
-_FEW_PROBES = 4
 _PATIENCE = 50
 """A pipeline that failed is not tried again until it has rested so many times as long as that took."""
 
@@ -33,23 +32,13 @@ class Fetcher:
     def __init__(self, database: AsyncDatabase[Document]) -> None:
         self._database = database
         self._commands: WeakKeyDictionary[MongoQuery, Commands] = WeakKeyDictionary()
-        self._running = 0
         self._closing: set[asyncio.Task[None]] = set()
 
-    async def chunks(self, query: MongoQuery, arguments: Arguments, options: Document, end: float) -> Chunks:
+    def chunks(self, query: MongoQuery, arguments: Arguments, options: Document, end: float) -> Chunks:
         """No more than `end` rows are wanted."""
-        found = (
-            self._held(query, arguments, options)
-            if query.most_held
-            else self._streamed(query, arguments, options, end)
-        )
-        self._running += 1
-        try:
-            async for chunk in found:
-                yield chunk
-        finally:
-            self._running -= 1
-            await found.aclose()
+        if query.most_held:
+            return self._held(query, arguments, options)
+        return self._streamed(query, arguments, options, end)
 
     async def close(self) -> None:
         await asyncio.gather(*self._closing)
@@ -74,25 +63,15 @@ class Fetcher:
     async def _whole(
         self, query: MongoQuery, arguments: Arguments, options: Document
     ) -> list[Document] | None:
-        """None if they are too many. An idle source probes on a second connection meanwhile."""
+        """None if they are too many."""
         commands, size = self._commands_for(query), _batch_size(query)
         most = min(query.most_held, 6 * size)
-        is_apart = len(query.probes) > _FEW_PROBES and self._running == 1
-        probing = asyncio.create_task(self._probe(commands.probing, options)) if is_apart else None
         cursor = Cursor(self._database[query.collection])
+        await cursor.open(commands.pipeline(arguments, True) + commands.probing.appended, size, options)
         try:
-            appended = [] if probing else commands.probing.appended
-            await cursor.open(commands.pipeline(arguments, True) + appended, size, options)
-            try:
-                documents = await cursor.whole(most + 1)
-            finally:
-                self._discard(cursor)
-            if probing:
-                await probing
-        except BaseException:
-            if probing:
-                self._aside(_abandon(probing))
-            raise
+            documents = await cursor.whole(most + 1)
+        finally:
+            self._discard(cursor)
         return documents if len(documents) <= most else None
 
     def _commands_for(self, query: MongoQuery) -> Commands:
@@ -143,7 +122,8 @@ class Fetcher:
 
         async def close() -> None:
             if ahead:
-                await _abandon(ahead)
+                ahead.cancel()
+                await asyncio.gather(ahead, return_exceptions=True)
             with suppress(PyMongoError):
                 await cursor.close()
 
@@ -159,11 +139,6 @@ def _raise_if_final(error: Exception) -> None:
     """Any other failure may come from a value that a more careful statement can take."""
     if isinstance(error, ExecutionTimeout) or KEY_CHANGED in str(error):
         raise error
-
-
-async def _abandon(task: asyncio.Task[Any]) -> None:
-    task.cancel()
-    await asyncio.gather(task, return_exceptions=True)
 
 
 def _is_long_and_plain(query: MongoQuery, arguments: Arguments) -> bool:
