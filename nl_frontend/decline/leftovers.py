@@ -143,6 +143,9 @@ class Leftovers:
         tokens, links = self.linked.tokens, self._links
         reached = covered([x for x in links if getattr(x.item, "owner", x.item) in self.items], 0.5)
         named = covered([x for x in links if not isinstance(x.item, Relation)], 0.9) - reached
+        # `Shipped` need not mean the class of shipments, so the model judges it.
+        nouns = covered([x for x in links if x.match == "exact" or isinstance(x.item, Attribute)], 0.9)
+        named -= {place for place in named - nouns if tokens[place].text.endswith(("ed", "ing"))}
         # Beside an attribute that is used, a name is part of a longer one: `population density`.
         attributes = covered(
             [x for x in links if isinstance(x.item, Attribute) and x.item in self.items], 0.5
