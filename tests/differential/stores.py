@@ -37,6 +37,7 @@ AS_TEXT = {
     "mongodb": {"date"},
     "neo4j": {"decimal"},
     "sqlite": {"instant"},
+    "trino-mysql": {"bool"},  # the connector shows 0 and 1
 }
 _ARROW_TYPES = {
     "int": pa.int64(),

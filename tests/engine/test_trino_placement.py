@@ -51,6 +51,14 @@ async def test_a_small_source_is_passed_and_what_trino_lacks_stays_above_it(ask)
     assert "passed to Trino" in plan
 
 
+async def test_rows_that_a_source_has_sorted_do_not_go_through_trino(config):
+    """Trino has this product and MySQL lacks it, but a subquery's order would be lost."""
+    query = "SELECT ?v (?n * 2e0 AS ?e) { ?v :n ?n } ORDER BY ?n"
+    async with opened(replace(config, trino=replace(config.trino, min_rows=0))) as engine:
+        assert "Trino" in await Asker(engine).explain(query.removesuffix("ORDER BY ?n"))
+        assert "Trino" not in await Asker(engine).explain(query)
+
+
 async def test_the_local_engine_stands_in_and_says_so(ask, config, caplog):
     assert await ask(LARGE % 'FILTER(?city != "secret")') == ["x 9"]
     assert "Trino was not used" in caplog.text

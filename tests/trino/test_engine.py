@@ -28,6 +28,14 @@ PEOPLE = Given(
 )
 BY_WARD = "SELECT ?ward (COUNT(*) AS ?n) { ?p :name ?name; :ward ?ward . ?v :of ?p } GROUP BY ?ward"
 EXPECTED = ["w0 10", "w1 10"]
+SLOW = "SELECT id, name FROM a, pg_sleep({})"
+SLEEPING = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
+
+
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not condition():
+            await asyncio.sleep(0.2)
 
 
 def visits(store):
@@ -130,20 +138,28 @@ async def test_a_frozen_trino_is_stood_in_for_and_then_taken_back(config, counts
         assert (await Asker(engine).explain(BY_WARD, analyze=True)).startswith("Trino\n")
 
 
+async def test_a_worker_that_dies_is_stood_in_for(given, counts):
+    config = given.config(replace(PEOPLE, query=SLOW.format(5)), visits("mysql"), wards("neo4j"))
+    worker = Services()["trino-worker"]
+    async with trino.as_engine(config, counts) as engine:
+        task = asyncio.create_task(Asker(engine)(BY_WARD))
+        await until(lambda: run(config.sources["postgresql"].url, SLEEPING))
+        try:
+            worker.stop(crash=True)
+            assert await task == EXPECTED
+        finally:
+            await asyncio.to_thread(worker.start)
+    assert counts.pop("statements") == counts.total() == 1
+
+
 async def test_a_time_limit_stops_the_work_in_the_source_behind_trino(given, counts):
-    slow = replace(PEOPLE, query="SELECT id, name FROM a, pg_sleep(600)")
-    config = given.config(slow, visits("mysql"), wards("neo4j"))
-    busy = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
+    config = given.config(replace(PEOPLE, query=SLOW.format(600)), visits("mysql"), wards("neo4j"))
     async with trino.as_engine(config, counts) as engine:
         task = asyncio.create_task(ask(engine, PROLOGUE + BY_WARD, timeout=20))
-        while not run(config.sources["postgresql"].url, busy):
-            assert not task.done()
-            await asyncio.sleep(0.2)
+        await until(lambda: run(config.sources["postgresql"].url, SLEEPING))
         with pytest.raises(DeadlineError):
             await task
-        async with asyncio.timeout(20):
-            while run(config.sources["postgresql"].url, busy):
-                await asyncio.sleep(0.2)
+        await until(lambda: not run(config.sources["postgresql"].url, SLEEPING))
 
 
 @pytest.mark.parametrize("odd", [None, {"p": "3"}, {"p": 3.5}, {"p": [3, 4]}])

@@ -14,7 +14,7 @@ from tools.datasets.connections import wait
 # As docs/trino.md has them.
 _OPTIONS = {
     "postgresql": "?options=-c%20intervalstyle=iso_8601",
-    "mysql": "?useServerPrepStmts=true&allowPublicKeyRetrieval=true&forceConnectionTimeZoneToSession=false",
+    "mysql": "?useServerPrepStmts=true&allowPublicKeyRetrieval=true",
 }
 
 

@@ -104,6 +104,7 @@ class Trino(Server):
             "http-server.https.keystore.path": home / "server.pem",
             "http-server.authentication.type": "PASSWORD",
             "http-server.authentication.allow-insecure-over-http": "true",
+            "query.remote-task.max-error-duration": "10s",  # or a dead worker is awaited for 5 minutes
             "query.max-history": 20,
             "query.min-expire-age": "20s",
         }

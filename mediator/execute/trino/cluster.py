@@ -24,7 +24,7 @@ from mediator.sources.trino.client import Client, Page, TrinoError
 _ROUTES: dict[str, type[Route]] = {"postgresql": PostgreSql, "mysql": MySql, "mongodb": MongoDb}
 _TRUSTED_SECONDS, _DOUBTED_SECONDS = 60, 2
 """How long the outcome of a check holds."""
-_CHECK_SECONDS = 30
+_CHECK_SECONDS = 20
 
 
 class _Watch:
@@ -73,9 +73,9 @@ class Cluster:
 
     def __init__(self, config: TrinoConfig, sources: Mapping[str, Source[Any]]) -> None:
         self.config = config
-        self._client = client = Client(
-            SourceConfig(NAME, "trino", config.url, connections=config.connections)
-        )
+        server = SourceConfig(NAME, "trino", config.url, connections=config.connections)
+        self._client = Client(server)
+        self._checker = client = Client(server)  # a check does not queue behind long statements
         self.routes = {
             x: _ROUTES[sources[x].config.kind](client, sources[x], y) for x, y in config.catalogues.items()
         }
@@ -87,9 +87,6 @@ class Cluster:
 
     def place(self, output: Output, sources: Mapping[str, Source[Any]]) -> Federation | Part:
         return place(output, self, sources)
-
-    def has_raised(self, error: SourceError) -> bool:
-        return error.source == NAME
 
     async def require(self, names: Collection[str]) -> None:
         for fault in filter(
@@ -105,16 +102,19 @@ class Cluster:
 
     async def fault(self, absent: Collection[str], seconds: float) -> str | None:
         """Why Trino can't be used for one or more sources, other than those that are `absent`."""
+        watches = [watch for name, watch in self._watches.items() if name not in absent]
+        faults: list[str | None] = [f"no answer in {seconds:g} s"]
         try:
             async with asyncio.timeout(seconds):
                 await self._client.ping()
-                checks = (x.current(patient=True) for name, x in self._watches.items() if name not in absent)
-                faults = dict.fromkeys(filter(None, await asyncio.gather(*checks)))
+                faults = [watch.fault for watch in watches]  # these stand if the checks take longer
+                faults = await asyncio.gather(*(watch.current(patient=True) for watch in watches))
         except TimeoutError:
-            return f"Trino, as the engine: no answer in {seconds:g} s"
+            pass
         except SourceError as error:
-            return f"Trino, as the engine: {error.cause}"
-        return f"Trino, as the engine: {'. '.join(faults)}" if faults else None
+            faults = [error.cause]
+        told = ". ".join(dict.fromkeys(filter(None, faults)))
+        return f"Trino, as the engine: {told}" if told else None
 
     async def pages(self, statement: str, seconds: float | None) -> AsyncGenerator[Page, None]:
         try:
@@ -146,3 +146,4 @@ class Cluster:
             task.cancel()
             await asyncio.wait([task])
         await self._client.close()
+        await self._checker.close()

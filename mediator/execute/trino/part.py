@@ -45,6 +45,13 @@ def _largest_first(node: Node, estimator: Estimator) -> Node:
     return node.map(lambda child: _largest_first(child, estimator))
 
 
+def _cause(error: SourceError | MisfitError) -> str:
+    """Trino's own message may quote the query's constants, which no ordinary log holds."""
+    if isinstance(error, TrinoError):
+        return f"it failed with {error.name}"
+    return error.cause if isinstance(error, SourceError) else str(error)
+
+
 async def _values(node: Rows, run: Run) -> Batches:
     yield values_batch(node, run.arguments)
 
@@ -59,7 +66,7 @@ class Part:
     ) -> None:
         """The leaves of the fragment's plan are VALUES, and fragments of sources. Trino reads `readings`."""
         self.fragment = fragment
-        self.cluster = cluster
+        self._cluster = cluster
         self._sources = sources
         inputs = [
             x for x in dict.fromkeys(fragment.plan.walk()) if isinstance(x, Fragment | Rows) and x is not UNIT
@@ -93,14 +100,9 @@ class Part:
                     yield batch
             return
         except (SourceError, MisfitError) as error:
-            if call.rows or (isinstance(error, SourceError) and not self.cluster.has_raised(error)):
+            if call.rows or (isinstance(error, SourceError) and error.source != self._cluster.name):
                 raise
-            # Trino's own message may quote the query's constants, which no ordinary log holds.
-            cause = (
-                f"it failed with {error.name}"
-                if isinstance(error, TrinoError)
-                else getattr(error, "cause", str(error))
-            )
+            cause = _cause(error)
             log.warning("Trino was not used, and the local engine took its place: %s", cause)
             call.query = Declined(cause)
         finally:
@@ -110,32 +112,31 @@ class Part:
                 yield batch
 
     async def _statement(self, run: Run) -> str:
-        room, inputs = Room(self.cluster.config.max_statement), dict[Node, str]()
+        room, inputs = Room(self._cluster.config.max_statement), dict[Node, str]()
         for node in self._passed:
             batches = _values(node, run) if isinstance(node, Rows) else run.fetch(self.leaves[node])
             inputs[node] = await passed(batches, [column.type for column in node.header], room)
         inputs |= {node: reading.sql(run.arguments) for node, reading in self.readings.items()}
         named = ", ".join(f"{name} AS ({inputs[node]})" for node, name in self.names.items())
         statement = f"WITH {named} {with_literals(self.query, run.arguments)}"
-        Room(self.cluster.config.max_statement).take(len(statement))
+        Room(self._cluster.config.max_statement).take(len(statement))
         return statement
 
     async def _in_trino(self, run: Run) -> Batches:
         read: dict[str, list[Fragment]] = {}
         for fragment in (self.leaves[node].fragment for node in self.readings):
             read.setdefault(fragment.source, []).append(fragment)
-        await self.cluster.require(read)
+        await self._cluster.require(read)
         statement = await self._statement(run)
         for name, fragments in read.items():
             run.reads.add(self._sources[name].config, 0)
-            await self.cluster.verify_data(name, fragments, run.seconds())
-        async with aclosing(self.cluster.pages(statement, run.seconds())) as pages:
+            await self._cluster.verify_data(name, fragments, run.seconds())
+        async with aclosing(self._cluster.pages(statement, run.seconds())) as pages:
             async for page in pages:
                 async for batch in batches_of(page, self.query.types):
                     yield batch
-        with suppress(
-            SourceError, TimeoutError, KeyError
-        ):  # the answer is whole, whatever became of the counts
+        # The answer is whole, whatever becomes of the counts.
+        with suppress(SourceError, TimeoutError, KeyError):
             async with asyncio.timeout(_REPORT_SECONDS):
-                for name, rows in (await self.cluster.rows_read(page["id"], read)).items():
+                for name, rows in (await self._cluster.rows_read(page["id"], read)).items():
                     run.reads.add(self._sources[name].config, rows)

@@ -84,6 +84,7 @@ _MICROSECONDS = "(extract(epoch FROM {0}) * 1000000)::int8"
 _FINITE = "CASE WHEN isfinite({{0}}) THEN {0} END"
 _BYTES = "convert_to({0}::text, 'UTF8')"
 _LOGIN = "give the catalogue the source's own {}"
+_ZONE = "start Trino's Java in the source's zone, or add ?{}= with Trino's zone to the source's URL"
 
 
 class PostgreSql(_Relational):
@@ -104,7 +105,7 @@ class PostgreSql(_Relational):
         "search path": ("current_schemas(false)::text", "set currentSchema in its connection-url"),
         "time zone": (
             "concat_ws(' ', to_timestamp(0), to_timestamp(1720000000), to_timestamp(1736000000))",
-            "add ?timezone= with the zone of Trino's Java to the source's URL, or change that zone",
+            _ZONE.format("timezone"),
         ),
         "intervalstyle": (
             "current_setting('intervalstyle')",
@@ -145,7 +146,7 @@ class MySql(_Relational):
         "user": ("SUBSTRING_INDEX(CURRENT_USER(), '@', 1)", _LOGIN.format("user")),
         "time zone": (
             "CONCAT_WS(' ', FROM_UNIXTIME(86400), FROM_UNIXTIME(1720000000), FROM_UNIXTIME(1736000000))",
-            "add forceConnectionTimeZoneToSession=false, or the source's zone, to its connection-url",
+            _ZONE.format("time_zone"),
         ),
         # The driver adds that mode, which only concerns writing.
         "sql_mode": (

@@ -6,14 +6,16 @@ A field's `native` is empty, or the SQL that reads it as its type, with {0} for 
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+import orjson
+
 from mediator.native.query import UnsupportedError
 from mediator.native.sql.dialect import STANDARD, Dialect, Form, each, joined
 from mediator.native.sql.scalars import Scope
-from mediator.native.sql.trino_values import AS_NUMBER, TRIMMED, TYPES, UTC, literal, literals
+from mediator.native.sql.trino_values import AS_NUMBER, TRIMMED, TYPES, UTC, literal, quoted
 from mediator.plan import conversions, regexes
 from mediator.plan.catalogue import Field
 from mediator.plan.nodes import Aggregate, Closure
-from mediator.plan.parameters import Const, Fixed, Param, derive
+from mediator.plan.parameters import Fixed, derive
 from mediator.plan.scalars import Op, Scalar
 from mediator.plan.skeletons import widest
 from mediator.terms.encoding import UNRESERVED
@@ -33,6 +35,7 @@ _UNWRAP = (
     f"IF({_NUMBER} BETWEEN 0 AND {10**18 - 1}"
     f" AND {{0}} = {{1}} || lpad({_DIGITS}, greatest({{3}}, length({_DIGITS})), '0') || {{2}}, {_NUMBER})"
 )
+_LONGEST_LIST = 1000
 _FOR_ASCII = {"LCASE": "lower", "UCASE": "upper"}
 """Trino changes the case of one character at a time, which Unicode does not."""
 
@@ -76,19 +79,29 @@ def _cast(op: Op, scope: Scope) -> str:
     return _as(op.type, number, scope)
 
 
-def _membership(values: tuple[Any, ...], type: Type) -> str:
-    if type == DOUBLE:
-        keys = ", ".join(_DOUBLE_KEY.format(literal(x, type)) for x in values)
-    else:
-        keys = literals(values, type)
-    return f"IN ({keys})" if values else "IS NULL AND FALSE"
+def _is_long(values: tuple[Any, ...], type: Type) -> bool:
+    return len(values) > _LONGEST_LIST and type.name in ("int", "text", "term")
+
+
+def _before_member(values: tuple[Any, ...], type: Type) -> str:
+    return "(transform(ARRAY[" if _is_long(values, type) else "("
+
+
+def _after_member(values: tuple[Any, ...], type: Type) -> str:
+    """A long list becomes a map, which no connector can use, but which Trino plans at once."""
+    if _is_long(values, type):
+        members = quoted(orjson.dumps({str(value): 1 for value in values}).decode())
+        known = f"CAST(json_parse({members}) AS map({TYPES[type.name]}, tinyint))"
+        return f"], x -> IF(x IS NOT NULL, element_at({known}, x) IS NOT NULL))[1])"
+    form = _DOUBLE_KEY if type == DOUBLE else "{0}"
+    listed = ", ".join(form.format(literal(value, type)) for value in values)
+    return f" IN ({listed}))" if values else " IS NULL AND FALSE)"
 
 
 def _one_of(op: Op, scope: Scope) -> str:
     value, values = op.args
-    assert isinstance(values, Const | Param)
-    sql = (_DOUBLE_KEY if value.type == DOUBLE else "{0}").format(scope.write(value))
-    return f"({sql} {scope.bind(derive(_membership, TEXT, values, value.type))})"
+    before, after = (scope.bind(derive(x, TEXT, values, value.type)) for x in (_before_member, _after_member))
+    return before + (_DOUBLE_KEY if value.type == DOUBLE else "{0}").format(scope.write(value)) + after
 
 
 def _matches(op: Op, scope: Scope) -> str:

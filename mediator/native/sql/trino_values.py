@@ -87,8 +87,3 @@ def literal(value: Any, type: Type) -> str:
         case "time" | "timestamp" | "instant":
             text = text.replace("T", " ").replace("Z", " UTC")
     return f"CAST('{text}' AS {TYPES[type.name].format(type)})"
-
-
-def literals(values: tuple[Any, ...], type: Type) -> str:
-    """The list for IN."""
-    return ", ".join(str(int(x)) if type.name == "int" else literal(x, type) for x in values)

@@ -183,8 +183,7 @@ class Client:
 
     async def report(self, query: str) -> Page:
         """All that Trino knows of the query with this id."""
-        async with self._turns:
-            return await self._request("GET", f"/v1/query/{query}")
+        return await self._request("GET", f"/v1/query/{query}")
 
     async def close(self) -> None:
         await asyncio.gather(*self._stopping)

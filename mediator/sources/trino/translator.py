@@ -29,18 +29,21 @@ def _unhinted(node: n.Node) -> n.Node:
     return node
 
 
+def _hands_on_order(node: n.Node) -> bool:
+    return isinstance(node, n.Extend | n.Filter) or (isinstance(node, n.Slice) and not node.order)
+
+
 def _is_sorted(node: n.Node) -> bool:
-    return (
-        _is_sorted(node.input)
-        if isinstance(node, n.Extend)
-        else isinstance(node, n.Slice) and bool(node.order)
-    )
+    if isinstance(node, n.Fragment):
+        return _is_sorted(node.plan)
+    return _is_sorted(node.inputs[0]) if _hands_on_order(node) else isinstance(node, n.Slice)
 
 
 class TrinoTranslator(SqlTranslator):
     def supports(self, node: n.Node) -> bool:
-        """A second `Extend` above a sort would make a subquery of it, whose order Trino does not keep."""
-        loses_order = isinstance(node, n.Extend) and isinstance(node.input, n.Extend) and _is_sorted(node)
+        """Trino keeps no subquery's order. Only an `Extend` right above a sort is part of the same SELECT."""
+        is_same_select = isinstance(node, n.Extend) and isinstance(node.input, n.Slice)
+        loses_order = _hands_on_order(node) and _is_sorted(node) and not is_same_select
         return not loses_order and super().supports(node)
 
     def translate(
