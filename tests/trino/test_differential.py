@@ -17,7 +17,7 @@ async def test_as_a_source(placement, seed, tmp_path, urls):
     ("placement", "push_down"),
     [
         ("postgresql+mysql+mongodb+neo4j", True),
-        ("postgresql+neo4j", True),
+        ("mysql+neo4j", True),
         ("mysql+trino+json", True),
         ("postgresql+mysql", False),
     ],

@@ -204,5 +204,8 @@ def test_init_writes_mappings_that_check_accepts(url, tmp_path):
     assert not main(["check", str(tmp_path / "mediator.toml")])
     assert "A part of the hospital" in "".join(file.read_text() for file in tmp_path.rglob("*.ttl"))
     with Mediator(tmp_path / "mediator.toml") as mediator:
-        counted = mediator.query("SELECT (COUNT(*) AS ?n) { ?s a ?class } GROUP BY ?class ORDER BY ?n")
+        counted = mediator.query(
+            PROLOGUE
+            + "SELECT (COUNT(*) AS ?n) { ?s a ?class . ?class a owl:Class } GROUP BY ?class ORDER BY ?n"
+        )
         assert [row["n"] for row in counted] == [2, 2, 30]

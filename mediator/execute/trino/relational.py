@@ -42,8 +42,8 @@ class _Relational(Route):
         query = translator.translate(*at_least_one(fragment.plan, fragment.header))
 
         def column(place: int, type: Type) -> str:
-            if type == DOUBLE:  # a sum is not handed to the source, to which NaN may be the greatest number
-                return f"(c{place} + 0e0) AS c{place}"
+            if type == DOUBLE:  # a product is not handed to the source, whose NaN may be a number
+                return f"(c{place} * 1e0) AS c{place}"
             sql = f"CAST(c{place} AS bigint)" if type.name in FROM_NUMBER else f"from_utf8(c{place})"
             return f"{arrived(sql, type)} AS c{place}"
 
