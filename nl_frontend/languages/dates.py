@@ -30,7 +30,8 @@ class Calendar:
     def read(self, tokens: Sequence[Token], today: date, vocabulary: Vocabulary) -> Sequence[Token]:
         def dated(period: Callable[[date, Groups], Period], groups: Groups) -> Sequence[Token]:
             text = sentence(groups[0])
-            if not any(token.kind == "number" for token in groups[0]) and vocabulary.label(text):
+            is_date = any(token.kind == "number" or token.text.lower() == "this" for token in groups[0])
+            if not is_date and vocabulary.label(text):
                 return groups[0]  # a column named "last year"
             try:
                 return [

@@ -1,11 +1,27 @@
 """Query graphs that are well typed, and yet can't be what anyone meant."""
 
+from collections.abc import Sequence
+
 from nl_frontend.construct import UnfitError, shapes
 from nl_frontend.decline.operations import asks_for
-from nl_frontend.form import Aggregate, Between, Comparison, Field, Form, Missing, Select, Share, parts
-from nl_frontend.links import Linked, Value
+from nl_frontend.form import (
+    Aggregate,
+    Between,
+    Comparison,
+    Expression,
+    Field,
+    Form,
+    Missing,
+    Select,
+    Share,
+    parts,
+)
+from nl_frontend.links import Link, Linked, Value
 from nl_frontend.schema import Attribute
 from nl_frontend.words import word_lists
+
+_BY_CLASS_NAME = 0.2
+"""What `repair` alone scores for `repair close date`."""
 
 
 def check(form: Form, linked: Linked) -> None:
@@ -17,6 +33,10 @@ def check(form: Form, linked: Linked) -> None:
                 Field(attribute=attribute), Value() as value
             ) if attribute.kind == "date" and value.kind == "number" and not _is_year(value, linked):
                 raise UnfitError(f"{value.text} is no year")
+            case Comparison(Field(attribute=flag), _, Value(end=0) as value) if _is_guess(
+                flag, value, linked
+            ):
+                raise UnfitError(f"no word names {flag.labels[0]}")
             case Share() if not asks_for("share", linked.tokens):
                 raise UnfitError("no percentage is asked for")
             case Missing(Field(attribute=attribute), negated=False) if _is_affirmed(attribute, linked):
@@ -24,6 +44,21 @@ def check(form: Form, linked: Linked) -> None:
             case Select(outputs, nodes) if any(node.via for node in nodes):
                 if {field for _, field, _ in shapes.equalities(part)}.issuperset(outputs):
                     raise UnfitError("it only repeats what is given")
+                if _splits_a_name(outputs):
+                    raise UnfitError("the parts of a name are apart")
+
+
+def _splits_a_name(outputs: Sequence[Expression]) -> bool:
+    match [x for x in outputs if isinstance(x, Field) and x.attribute.naming]:
+        case [Field(one, first), Field(other, last)]:
+            return one.cls == other.cls and one != other and first != last
+    return False
+
+
+def _is_guess(flag: Attribute, value: Value, linked: Linked) -> bool:
+    """`Never sold` is not `not discontinued`."""
+    answers = {word for answer in ("yes", "no") for word in word_lists()[answer] if word.isalpha()} - {"f"}
+    return value.text.lower() in answers and not _links(flag, linked)
 
 
 def _is_year(value: Value, linked: Linked) -> bool:
@@ -37,4 +72,8 @@ def _is_year(value: Value, linked: Linked) -> bool:
 def _is_affirmed(attribute: Attribute, linked: Linked) -> bool:
     """`Open repairs` do not lack an opening date, though they may lack a closing one."""
     denied = any(x.role == "not" or x.text.lower() in word_lists()["lacking"] for x in linked.tokens)
-    return not denied and any(link.item == attribute and link.match != "synonym" for link in linked.links)
+    return not denied and any(link.match != "synonym" for link in _links(attribute, linked))
+
+
+def _links(attribute: Attribute, linked: Linked) -> list[Link]:
+    return [link for link in linked.links if link.item == attribute and link.score > _BY_CLASS_NAME]

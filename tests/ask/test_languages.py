@@ -83,6 +83,11 @@ def test_dates(code, text, days):
     assert constants(code, text) == [Period(*map(date.fromisoformat, days.split()))]
 
 
+def test_a_column_named_year_leaves_this_year_a_date():
+    tokens = LANGUAGES["en"].read("this year", Vocabulary(["year"]), TODAY).tokens
+    assert [token.kind for token in tokens] == ["date"]
+
+
 @pytest.mark.parametrize("text", ["01/02/2024", "2023-02-30", "9999999999 years ago"])
 def test_what_is_no_certain_date_is_not_guessed(text):
     assert not any(isinstance(value, Period) for value in constants("en", text))
