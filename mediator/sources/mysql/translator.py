@@ -23,8 +23,7 @@ class MySqlQuery(SqlQuery):
     aggregates_or_sorts: bool
 
     def with_literals(self, arguments: Arguments) -> str:
-        literals = [str(arguments.value(parameter)) for parameter in self.parameters]
-        return "".join([piece if isinstance(piece, str) else literals[piece] for piece in self.pieces])
+        return self.filled([str(arguments.value(parameter)) for parameter in self.parameters])
 
 
 def _levels(node: n.Node) -> int:

@@ -225,7 +225,7 @@ class PostgreSqlSource(SqlSource):
         types = [x.name for x in (await connection.prepare(query.text, name="")).get_parameters()]
         quoted = ", ".join(f"quote_literal(${number}::{type})" for number, type in enumerate(types, 1))
         literals = await connection.fetchval(f"SELECT ARRAY[{quoted}]", *values)
-        return "".join(piece if isinstance(piece, str) else literals[piece] for piece in query.pieces)
+        return query.filled(literals)
 
     async def _copy(self, query: SqlQuery, values: list[Any]) -> AsyncGenerator[pa.RecordBatch, None]:
         chunks: asyncio.Queue[bytes | None] = asyncio.Queue(1)
