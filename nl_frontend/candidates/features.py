@@ -37,6 +37,9 @@ TRAITS = (
 )
 OPTION_KINDS = (*KEYWORDS, "token", "class", "attribute", "forward", "backward", "code")
 
+FILLER, FOREIGN = OTHER_SENSES = (0, 1)
+"""What a token may stand for besides an item: nothing, or what the schema lacks."""
+
 _TRAIT_BITS = {trait: 1 << place for place, trait in enumerate(TRAITS)}
 _OPTION_KINDS = {kind: place for place, kind in enumerate(OPTION_KINDS)}
 
@@ -85,13 +88,7 @@ class Features(NamedTuple):
 def features(scene: Scene, spelling: Spelling, vectors: NDArray[np.int8]) -> Features:
     """`vectors` has a row for each word piece, at any scale."""
     words = scene.linked.tokens
-    things: list[Any] = [None, *range(len(words))]
-    for cls in scene.schema.classes:
-        things.append(cls)
-        for attribute in scene.schema.attributes_of[cls]:
-            things += [attribute, *(code for code in scene.codes if code.attribute == attribute)]
-    things += scene.schema.relations
-    row = {thing: place for place, thing in enumerate(things)}
+    things = list(row := rows_of(scene))
 
     texts = ["[CLS]", *(word.text for word in words), *map(_text, things[len(words) + 1 :])]
     spelt = [list(spelling(text)[:MOST_PIECES] or spelling("[UNK]")) for text in texts]
@@ -108,6 +105,15 @@ def features(scene: Scene, spelling: Spelling, vectors: NDArray[np.int8]) -> Fea
         ties,
         np.array([_option(option, row) for option in scene.options]),
     )
+
+
+def rows_of(scene: Scene) -> dict[Any, int]:
+    things: list[Any] = [None, *range(len(scene.linked.tokens))]
+    for cls in scene.schema.classes:
+        things.append(cls)
+        for attribute in scene.schema.attributes_of[cls]:
+            things += [attribute, *(code for code in scene.codes if code.attribute == attribute)]
+    return {thing: place for place, thing in enumerate([*things, *scene.schema.relations])}
 
 
 def _cosines(spelt: Sequence[Sequence[int]], end: int, vectors: NDArray[np.int8]) -> NDArray[np.float32]:

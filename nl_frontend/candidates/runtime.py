@@ -12,10 +12,11 @@ from tokenizers import Tokenizer
 from mediator.text.encoder import onnx_session
 from nl_frontend.candidates.features import Spelling, features
 from nl_frontend.candidates.scene import Scene
+from nl_frontend.candidates.senses import Senses
 
 FOLDER = Path(__file__).parent.parent / "models" / "generator"
 READER_INPUTS = ("words", "rows", "traits", "ties", "options")
-READER_OUTPUTS = ("memory", "keys", "padding", "vectors", "affinity", "needed", "answerable")
+READER_OUTPUTS = ("memory", "keys", "padding", "vectors", "affinity", "needed", "answerable", "senses")
 WALKER_INPUTS = (*READER_OUTPUTS[:5], "previous", "slots", "marks", "state")
 
 
@@ -55,6 +56,7 @@ class Reading:
         """For each option, the log-odds that the right walk takes it."""
         self.answerable = float(outputs[6][0])
         """The log-odds that the schema holds what is asked."""
+        self.senses = Senses(scene, outputs[7][0])
         self._walker, self._scene = trained.walker, outputs[:5]
         self.restart()
 

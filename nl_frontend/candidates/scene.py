@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from nl_frontend.form import Operator, Sign
+from nl_frontend.form import Operator, Sign, Unit
 from nl_frontend.links import Linked, Value
 from nl_frontend.schema import Attribute, Class, Relation, Schema
 
@@ -24,7 +24,8 @@ KEYWORDS = (
     *get_args(Operator),
     *get_args(Sign),
     *("between", "in", "not in", "missing", "present", "and", "or", "union", "intersect", "except"),
-    *("end", "everything", "distinct", "query", "field"),
+    *("end", "everything", "distinct", "query", "field", "share", "within"),
+    *get_args(Unit),
 )
 UNREACHABLE = 99
 

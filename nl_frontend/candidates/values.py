@@ -86,3 +86,9 @@ def constant(draft: Draft, left: Expression, operator: str, chosen: Option) -> W
 
 def typed_text(scene: Scene, start: int, end: int) -> str:
     return extent(scene.linked.tokens[start:end])[2].strip("'\"")
+
+
+def row_counts(scene: Scene) -> dict[int, int]:
+    """The tokens that could say how many rows are wanted."""
+    typed = (value for value in scene.values if value.kind == "number" and not value.attribute)
+    return {value.start: int(value.text) for value in typed if value.text.isdecimal() and int(value.text)}

@@ -42,6 +42,8 @@ class Ranker:
             confidences = chance(signs(found, scores, beam.answerable) @ self._weights.calibration)
         order = np.argsort(-scores, kind="stable")
         falling = np.minimum.accumulate(confidences[order])
+        foreign = tuple(beam.senses.foreign.tolist())
         return [
-            Candidate(forms[place], float(x), answerable) for place, x in zip(order, falling, strict=True)
+            Candidate(form, confidence, answerable, tuple(beam.senses.accounted(form).tolist()), foreign)
+            for form, confidence in zip((forms[place] for place in order), falling.tolist(), strict=True)
         ]

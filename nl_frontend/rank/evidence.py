@@ -13,9 +13,9 @@ from nl_frontend.links import Linked, Value
 
 EVIDENCE = (
     "log-probability", "weakest step", "joins' log-probability", "values' log-probability",
-    "needed options left", "needless options taken", "words left", "numbers left", "stored values left",
-    "names left", "doubtful values", "repeated values", "outputs already given", "edges", "conditions",
-    "queries", "type", "operations", "unsaid negation",
+    "needed options left", "needless options taken", "words unaccounted", "words left", "numbers left",
+    "stored values left", "names left", "doubtful values", "unlinked values", "repeated values",
+    "outputs already given", "edges", "conditions", "queries", "type", "operations", "unsaid negation",
 )  # fmt: skip
 
 
@@ -34,6 +34,7 @@ def _by_network(walk: Walk, beam: Beam) -> Iterator[float]:
     taken[[option for _, option, _ in walk.steps]] = True
     yield np.logaddexp(0, beam.needed[~taken]).sum()
     yield np.logaddexp(0, -beam.needed[taken]).sum()
+    yield -np.log(0.01 + 0.99 * beam.senses.accounted(walk.form)).sum()
 
 
 def _by_form(form: f.Form, linked: Linked, hints: Classification) -> Iterator[float]:
@@ -42,6 +43,7 @@ def _by_form(form: f.Form, linked: Linked, hints: Classification) -> Iterator[fl
     selects = [part for part in parts if isinstance(part, f.Select)]
     yield from _coverage(parts, values, selects, linked)
     yield sum(1 - value.score if value in linked.values else 0.5 for value in values)
+    yield sum(value.kind == "text" and value.end > 0 and value not in linked.values for value in values)
     yield len(values) - len({(value.start, value.text) for value in values})
     given = {x.left for x in selects[0].where if isinstance(x, f.Comparison) and x.operator == "="}
     yield sum(output in given for output in selects[0].outputs)
@@ -51,10 +53,10 @@ def _by_form(form: f.Form, linked: Linked, hints: Classification) -> Iterator[fl
 
     yield math.log(0.02 + hints.types[f.question_type(form)])
     operations = {
-        "aggregate": any(isinstance(part, f.Aggregate) for part in parts),
+        "aggregate": any(map(f.is_aggregated, parts)),
         "grouping": any(select.groups for select in selects),
         "order": any(select.order for select in selects),
-        "limit": any(select.limit for select in selects),
+        "limit": any(select.limit or select.within for select in selects),
         "negation": any(getattr(x, "negated", False) or getattr(x, "operator", "") == "!=" for x in parts),
     }
     yield sum(math.log(0.05 + abs(hints.operations[name] - (not used))) for name, used in operations.items())

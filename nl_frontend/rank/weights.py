@@ -15,6 +15,7 @@ Numbers: TypeAlias = NDArray[np.float64]
 _DOUBTS = (
     "log-probability",
     "needed options left",
+    "words unaccounted",
     "words left",
     "numbers left",
     "stored values left",

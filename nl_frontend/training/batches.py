@@ -1,6 +1,7 @@
 """Examples as padded tensors, in batches of like length."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count, islice
 from random import Random
 from typing import Any, NamedTuple
 
@@ -15,8 +16,11 @@ from nl_frontend.training.examples import Example, varied
 from nl_frontend.training.gold.graph import Inexpressible
 from nl_frontend.training.oracle import path_to
 
-_SORTED_TOGETHER = 12
-"""Batches."""
+STEP = 64
+"""Examples. They come in two batches, so that a step has both long and short ones, and little padding."""
+_SORTED_TOGETHER = 16
+"""Steps."""
+_NO_PATH = np.zeros((1, 2), np.int64), np.zeros((1, 1), np.uint8), np.array([-1])
 
 
 class Batch(NamedTuple):
@@ -25,45 +29,42 @@ class Batch(NamedTuple):
     traits: Tensor
     ties: Tensor
     options: Tensor
+    senses: Tensor
     slots: Tensor
     marks: Tensor
     chosen: Tensor
     """All -1 for a question that the schema can't answer."""
 
 
-def batches(
-    examples: Sequence[Example], read: Callable[[Scene], Features], size: int, random: Random
-) -> Iterator[Batch]:
-    for start in range(0, len(examples), size * _SORTED_TOGETHER):
-        chunk = examples[start : start + size * _SORTED_TOGETHER]
-        arrays = [found for example in chunk if (found := _arrays(example, read, random))]
-        arrays.sort(key=lambda each: len(each[0]))
-        groups = np.array_split(np.arange(len(arrays)), -(-len(chunk) // size))
-        for group in random.sample(groups, len(groups)):
-            columns = zip(*(arrays[place] for place in group), strict=True)
-            yield Batch(
-                *(
-                    _padded(x, -(name in ("rows", "chosen")))
-                    for name, x in zip(Batch._fields, columns, strict=True)
-                )
-            )
+def steps(
+    example: Callable[[Random], Example], read: Callable[[Scene], Features], start: int = 0
+) -> Iterator[list[Batch]]:
+    """Endless, and the same from any start."""
+    first, skipped = divmod(start, _SORTED_TOGETHER)
+    for seed in count(first):
+        random = Random(seed)
+        made = filter(None, (_arrays(example(random), read, random) for _ in count()))
+        arrays = sorted(islice(made, STEP * _SORTED_TOGETHER), key=lambda each: len(each[0]))
+        halves = [arrays[place : place + STEP // 2] for place in range(0, len(arrays), STEP // 2)]
+        random.shuffle(halves)
+        for place in range(2 * skipped if seed == first else 0, len(halves), 2):
+            yield [_batch(half) for half in halves[place : place + 2]]
+
+
+def _batch(examples: Sequence[tuple[NDArray[Any], ...]]) -> Batch:
+    columns = zip(Batch._fields, zip(*examples, strict=True), strict=True)
+    return Batch(*(_padded(column, -(name in ("rows", "chosen"))) for name, column in columns))
 
 
 def _arrays(
     example: Example, read: Callable[[Scene], Features], random: Random
 ) -> tuple[NDArray[Any], ...] | None:
-    scene, form = varied(example, random)
-    if form is None:
-        return (
-            *read(scene),
-            np.zeros((1, 2), np.int64),
-            np.zeros((1, 1), np.uint8),
-            np.array([-1]),
-        )
+    scene, form, senses = varied(example, random)
     try:
-        return *read(scene), *path_to(form, scene)[1:]
+        path = path_to(form, scene)[1:] if form else _NO_PATH
     except Inexpressible:
         return None
+    return *read(scene), senses, *path
 
 
 def _padded(arrays: Sequence[NDArray[Any]], filler: int) -> Tensor:

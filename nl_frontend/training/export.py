@@ -10,15 +10,15 @@ import torch
 from torch import Tensor, nn
 
 from nl_frontend.candidates.runtime import READER_INPUTS, READER_OUTPUTS, WALKER_INPUTS
-from nl_frontend.training.network import PIECE_WIDTH, WIDTH, Network
+from nl_frontend.training.layers import PIECE_WIDTH, WIDTH
+from nl_frontend.training.network import Network
 
 
-def rounded_words(words: Tensor, folder: Path) -> Tensor:
-    """Saves the word vectors, which training leaves as they are, and returns them as they will be served."""
+def save_words(words: Tensor, folder: Path) -> None:
+    """The word vectors, which training leaves as they are."""
     scales = words.abs().amax(1, keepdim=True) / 63
     vectors = (words / scales).round().to(torch.int8)
     np.savez_compressed(folder / "words.npz", vectors=vectors.numpy(), scales=scales.numpy())
-    return vectors * scales
 
 
 def export(network: Network, folder: Path) -> None:

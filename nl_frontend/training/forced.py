@@ -29,4 +29,4 @@ def forced_beam(scene: Scene, forms: Sequence[Form]) -> Beam:
                 for slot, offer, last, option in zip(slots, marks, [0, *options], options, strict=False)
             )
             walks.append(Walk(form, sum(score for _, _, score in steps), steps))
-    return Beam(walks, scene, reading.needed, reading.answerable)
+    return Beam(walks, scene, reading.needed, reading.answerable, reading.senses)

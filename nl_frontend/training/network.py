@@ -10,86 +10,27 @@ from torch.nn import functional as fn
 from nl_frontend.candidates.features import OPTION_KINDS, TRAITS, Tie
 from nl_frontend.candidates.grammar import MOST_DEPTH
 from nl_frontend.candidates.steps import MARKS, Slot
+from nl_frontend.training.layers import (
+    BARRED,
+    DROPOUT,
+    PIECE_WIDTH,
+    TIES,
+    WIDTH,
+    Dropout,
+    PieceLayer,
+    RowLayer,
+    SenseLayer,
+    in_heads,
+    lowered,
+    merged,
+    rows_at,
+    unpacked,
+)
 
 WORDS = "embeddings.word_embeddings.weight"
-PIECE_WIDTH = 384
-WIDTH = 256
-_TIES = 2 * len(Tie)
-_FACTS = len(TRAITS) + _TIES
-_DROPOUT = 0.2
-_BARRED = -1e4
-_BOOST = 4.0
+_FACTS = len(TRAITS) + TIES
+BOOST = 4.0
 """Attention biases must grow to several units, which their share of the learning rate would not reach."""
-
-
-def _bits(packed: Tensor, count: int, axis: int = -1) -> Tensor:
-    masks = 2 ** torch.arange(count, dtype=torch.int32, device=packed.device)
-    return (packed.unsqueeze(axis) // masks.reshape(-1, *[1] * (-1 - axis)) % 2).float()
-
-
-def _lowered(tensor: Tensor) -> Tensor:
-    """Casts once what autocast would cast at each use."""
-    return tensor.bfloat16() if torch.is_autocast_enabled(tensor.device.type) else tensor
-
-
-def _heads(vectors: Tensor, heads: int) -> Tensor:
-    return vectors.reshape(vectors.shape[0], vectors.shape[1], heads, -1).transpose(1, 2)
-
-
-def _merged(heads: Tensor) -> Tensor:
-    return heads.transpose(1, 2).flatten(2)
-
-
-def _rows(vectors: Tensor, rows: Tensor) -> Tensor:
-    return vectors.gather(1, rows.unsqueeze(-1).expand(-1, -1, vectors.shape[-1]))
-
-
-class _PieceLayer(nn.Module):
-    """A layer of BERT, whose attention also heeds the ties between pieces."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.asking = nn.Linear(PIECE_WIDTH, 3 * PIECE_WIDTH)
-        self.mixing = nn.Linear(PIECE_WIDTH, PIECE_WIDTH)
-        self.widening = nn.Linear(PIECE_WIDTH, 4 * PIECE_WIDTH)
-        self.narrowing = nn.Linear(4 * PIECE_WIDTH, PIECE_WIDTH)
-        self.norms = nn.ModuleList(nn.LayerNorm(PIECE_WIDTH, 1e-12) for _ in range(2))
-        self.drop = nn.Dropout(0.1)
-
-    def forward(self, pieces: Tensor, bias: Tensor) -> Tensor:
-        query, key, value = (_heads(part, 12) for part in self.asking(pieces).chunk(3, -1))
-        weights = (query / math.sqrt(32) @ key.transpose(2, 3) + bias).softmax(-1)
-        pieces = self.norms[0](pieces + self.drop(self.mixing(_merged(weights @ value))))
-        widened = fn.gelu(self.widening(pieces))
-        return self.norms[1](pieces + self.drop(self.narrowing(widened)))  # type: ignore[no-any-return]
-
-
-class _RowLayer(nn.Module):
-    """Self-attention in which each tie adds to the key and to the value (Shaw et al. 2018; RAT-SQL)."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.asking = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 3 * WIDTH))
-        self.tie_keys = nn.Parameter(torch.randn(8, WIDTH // 8, _TIES))
-        self.tie_values = nn.Parameter(torch.randn(8, _TIES, WIDTH // 8) * 0.5)
-        self.mixing = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.Dropout(_DROPOUT))
-        self.thinking = nn.Sequential(
-            nn.LayerNorm(WIDTH),
-            nn.Linear(WIDTH, 2 * WIDTH),
-            nn.GELU(),
-            nn.Linear(2 * WIDTH, WIDTH),
-            nn.Dropout(_DROPOUT),
-        )
-
-    def forward(self, rows: Tensor, ties: Tensor, padding: Tensor) -> Tensor:
-        query, key, value = (_heads(part, 8) for part in self.asking(rows).chunk(3, -1))
-        by_tie = (torch.einsum("bhid,hdt->biht", query, self.tie_keys) @ ties.transpose(2, 3)).transpose(1, 2)
-        weights = ((query @ key.transpose(2, 3) + by_tie) / math.sqrt(WIDTH // 8) + padding).softmax(-1)
-        heard = weights @ value + torch.einsum(
-            "biht,htd->bhid", weights.transpose(1, 2) @ ties, self.tie_values
-        )
-        rows = rows + self.mixing(_merged(heard))
-        return rows + self.thinking(rows)  # type: ignore[no-any-return]
 
 
 class Reader(nn.Module):
@@ -98,42 +39,44 @@ class Reader(nn.Module):
         self.positions = nn.Embedding(512, PIECE_WIDTH)
         self.segments = nn.Embedding(2, PIECE_WIDTH)
         self.norm = nn.LayerNorm(PIECE_WIDTH, 1e-12)
-        self.layers = nn.ModuleList(_PieceLayer() for _ in range(layers))
+        self.layers = nn.ModuleList(PieceLayer() for _ in range(layers))
         self.piece_facts = nn.Parameter(torch.zeros(_FACTS, PIECE_WIDTH))
-        self.biases = nn.Parameter(torch.zeros(_TIES, layers * 12))
+        self.biases = nn.Parameter(torch.zeros(TIES, layers * 12))
         self.narrowing = nn.Linear(PIECE_WIDTH, WIDTH)
         self.row_facts = nn.Linear(_FACTS, WIDTH)
-        self.row_layers = nn.ModuleList(_RowLayer() for _ in range(3))
+        self.row_layers = nn.ModuleList(RowLayer() for _ in range(3))
         self.row_norm = nn.LayerNorm(WIDTH)
         self.keys = nn.Linear(WIDTH, 2 * WIDTH)
         self.option = nn.Linear(2 * WIDTH, WIDTH)
         self.option_kinds = nn.Embedding(len(OPTION_KINDS), WIDTH)
-        self.affinity = nn.Linear(_TIES, 1, bias=False)
+        self.affinity = nn.Linear(TIES, 1, bias=False)
         self.needed = nn.Linear(WIDTH, 1)
         self.answerable = nn.Sequential(nn.Linear(2 * WIDTH, 64), nn.GELU(), nn.Linear(64, 1))
+        self.senses = SenseLayer()
+        self.drop = Dropout(0.1)
 
     def forward(
         self, words: Tensor, rows: Tensor, traits: Tensor, packed_ties: Tensor, options: Tensor
     ) -> tuple[Tensor, ...]:
         """`words` are the pieces' pretrained vectors. Padding has the row -1."""
-        ties = _lowered(_bits(packed_ties, len(Tie)))
+        ties = unpacked(packed_ties, len(Tie))
         ties = torch.cat([ties, ties.transpose(1, 2)], -1)
-        facts = torch.cat([_bits(traits, len(TRAITS)), ties.amax(2).float()], -1)
+        facts = torch.cat([unpacked(traits, len(TRAITS)), ties.amax(2)], -1).float()
         members = (rows.unsqueeze(1) == torch.arange(traits.shape[1], device=rows.device)[:, None]).float()
         sizes = members.sum(-1, keepdim=True)
 
         pieces = self._read_pieces(words, rows, members, facts, packed_ties)
         memory = self.narrowing(members / sizes.clamp(min=1) @ pieces).float() + self.row_facts(facts)
-        padding = (sizes == 0).float().transpose(1, 2).unsqueeze(1) * _BARRED
+        padding = (sizes == 0).float().transpose(1, 2).unsqueeze(1) * BARRED
         for layer in self.row_layers:
-            memory = layer(memory, ties, _lowered(padding))
+            memory = layer(memory, ties, lowered(padding))
         memory = self.row_norm(memory)
 
         own, other, kinds = options.unbind(-1)
-        described = self.option(torch.cat([_rows(memory, own), _rows(memory, other)], -1))
+        described = self.option(torch.cat([rows_at(memory, own), rows_at(memory, other)], -1))
         vectors = described * (own > 0).unsqueeze(-1) + self.option_kinds(kinds)
-        affinity = _rows(_BOOST * self.affinity(ties).squeeze(-1) + 2 * ties[..., 0], own).transpose(1, 2)
-        question = (memory + _BARRED * (1 - facts[..., :1])).amax(1)
+        affinity = rows_at(BOOST * self.affinity(ties).squeeze(-1) + 2 * ties[..., 0], own).transpose(1, 2)
+        question = (memory + BARRED * (1 - facts[..., :1])).amax(1)
         answerable = self.answerable(torch.cat([memory[:, 0], question], -1)).squeeze(-1)
         return (
             memory,
@@ -143,13 +86,14 @@ class Reader(nn.Module):
             affinity,
             self.needed(vectors).squeeze(-1),
             answerable,
+            self.senses(memory, ties, facts[..., 1:4].sum(-1)),
         )
 
     def _read_pieces(
         self, words: Tensor, rows: Tensor, members: Tensor, facts: Tensor, packed_ties: Tensor
     ) -> Tensor:
         own = rows.clamp(min=0)
-        piece_facts = _rows(facts, own)
+        piece_facts = rows_at(facts, own)
         in_schema = piece_facts[..., 1:5].sum(-1).long()
         # Each label counts its pieces from the same place, so that the schema's order and size say nothing.
         in_question = torch.arange(rows.shape[1], device=rows.device).clamp(max=511)
@@ -157,16 +101,18 @@ class Reader(nn.Module):
         pieces = self.norm(
             words + self.positions(places) + self.segments(in_schema) + piece_facts @ self.piece_facts * 0.3
         )
-        pieces = fn.dropout(pieces, 0.1, self.training)
+        pieces = self.drop(lowered(pieces))
         # One matrix product gives each layer its biases, with padding as one more tie.
-        pairs = _rows(_rows(packed_ties, own).transpose(1, 2), own).transpose(1, 2)
-        ties = _lowered(_bits(pairs, len(Tie), -3))
-        padding = (rows < 0)[:, None, None].expand(-1, 1, rows.shape[1], -1).to(ties.dtype)
-        ties = torch.cat([ties, ties.transpose(2, 3), padding], 1).flatten(2)
-        biases = fn.pad(_BOOST * self.biases.T, (0, 1), value=_BARRED)
+        pairs = rows_at(rows_at(packed_ties, own).transpose(1, 2), own).transpose(1, 2)
+        padding = (rows < 0)[:, None, None].expand(-1, 1, rows.shape[1], -1).to(pieces.dtype)
+        both_ways = (
+            unpacked(each, len(Tie), -3) for each in (pairs.contiguous(), pairs.transpose(1, 2).contiguous())
+        )
+        ties = torch.cat([*both_ways, padding], 1).flatten(2)
+        biases = fn.pad(BOOST * self.biases.T, (0, 1), value=BARRED)
         for layer, bias in zip(self.layers, torch.split(biases, 12), strict=True):
             bias = bias.expand(ties.shape[0], -1, -1) @ ties
-            pieces = layer(pieces, bias.reshape(rows.shape[0], 12, rows.shape[1], rows.shape[1]))
+            pieces = layer(pieces, bias.reshape(-1, rows.shape[1], rows.shape[1]))
         return pieces  # type: ignore[no-any-return]
 
 
@@ -183,7 +129,7 @@ class Walker(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(WIDTH) for _ in range(2))
         self.thinking = nn.Sequential(nn.Linear(WIDTH, 2 * WIDTH), nn.GELU(), nn.Linear(2 * WIDTH, WIDTH))
         self.pointing = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, WIDTH + len(MARKS) + 4))
-        self.drop = nn.Dropout(1.5 * _DROPOUT)
+        self.drop = Dropout(1.5 * DROPOUT)
 
     def forward(
         self,
@@ -206,17 +152,17 @@ class Walker(nn.Module):
                 recalled, after = self.cells[layer](hidden.float(), start)
             states += after
             hidden = self.norms[layer](hidden + 4 * self.drop(recalled))
-            query = _heads(self.queries[layer](hidden), 4) / math.sqrt(WIDTH // 4)
-            weights = (query @ _heads(key, 4).transpose(2, 3) + padding).softmax(-1)
-            heard = _merged(weights @ _heads(memory, 4))
+            query = in_heads(self.queries[layer](hidden), 4) / math.sqrt(WIDTH // 4)
+            weights = (query @ in_heads(key, 4).transpose(2, 3) + padding).softmax(-1)
+            heard = merged(weights @ in_heads(memory, 4))
             hidden = hidden + self.drop(self.mixing[layer](torch.cat([hidden, heard], -1)))
         hidden = hidden + self.drop(self.thinking(hidden))
 
         pointer, by_mark, by_head = self.pointing(hidden).split([WIDTH, len(MARKS), 4], -1)
-        bits = _bits(marks, len(MARKS))
+        bits = unpacked(marks, len(MARKS)).float()
         attended = (weights.transpose(1, 2) * (1 + by_head).unsqueeze(-1)).sum(2)
         scores = (pointer @ vectors.transpose(1, 2)).float() / math.sqrt(WIDTH) + attended @ affinity
-        scores = scores + (bits * by_mark.unsqueeze(2)).sum(-1) + _BARRED * (1 - bits[..., 0])
+        scores = scores + (bits * by_mark.unsqueeze(2)).sum(-1) + BARRED * (1 - bits[..., 0])
         return scores.log_softmax(-1), torch.cat(states)
 
 
@@ -232,6 +178,13 @@ class Network(nn.Module):
         self.register_buffer("words", pretrained[WORDS].float(), persistent=False)
         with torch.no_grad():
             self.reader.biases[0] = 0.5
+
+    def freeze_lower_half(self) -> None:
+        """What lies below MiniLM's fourth layer, and the ties' biases, which spares a third of a step."""
+        reader = self.reader
+        for part in (reader.positions, reader.segments, reader.norm, reader.piece_facts, reader.biases):
+            part.requires_grad_(False)
+        reader.layers[: len(reader.layers) // 2].requires_grad_(False)
 
 
 def _renamed(bert: dict[str, Tensor], layers: int) -> list[tuple[str, Tensor]]:

@@ -11,10 +11,17 @@ from numpy.typing import NDArray
 from mediator.terms.vocabulary import RDF_TYPE
 from nl_frontend import form as f
 from nl_frontend.candidates.beam import SLOTS
-from nl_frontend.candidates.grammar import row_counts, walk
+from nl_frontend.candidates.grammar import walk
 from nl_frontend.candidates.scene import NUMBERS, Hop, Option, Scene
 from nl_frontend.candidates.steps import DeadEnd
-from nl_frontend.candidates.values import MOST_WORDS, attribute_of, kind_of, linked_value, typed_text
+from nl_frontend.candidates.values import (
+    MOST_WORDS,
+    attribute_of,
+    kind_of,
+    linked_value,
+    row_counts,
+    typed_text,
+)
 from nl_frontend.links import Value
 from nl_frontend.training.gold.graph import Inexpressible
 
@@ -91,7 +98,7 @@ class _Wishes:
         outer, self.entered = self.entered, set()
         if role in ("top", "second"):
             yield from self._outputs(select)
-        else:
+        elif role != "part":
             yield from self._expression(select.outputs[0])
         for condition in (*select.where, *select.having):
             options = condition.options if isinstance(condition, f.AnyOf) else ((condition,),)
@@ -102,7 +109,7 @@ class _Wishes:
         if role != "asking":
             yield from self._order(select)
         shown = [*select.outputs, *(each.by for each in select.order)]
-        if select.having or any(isinstance(each, f.Aggregate) for each in shown):
+        if select.having or any(map(f.is_aggregated, shown)):
             for group in select.groups:
                 if group not in shown or role == "asking":
                     yield from self._expression(group)
@@ -136,6 +143,17 @@ class _Wishes:
                 yield sign
                 yield from self._expression(left)
                 yield from self._expression(right)
+            case f.Period(unit, of):
+                yield unit
+                yield from self._expression(of)
+            case f.Share(of, where):
+                yield "share"
+                yield from self._expression(of)
+                match where:
+                    case (f.Among(f.Node() as node, f.Select() as part, False),) if part.outputs == (node,):
+                        yield from self._select(part, "part")
+                    case _:
+                        yield from self._select(f.Select((), (), (), where), "part")
             case f.Field(node) | (f.Node() as node):
                 if node.via:
                     self.entered.add(node)
@@ -144,9 +162,13 @@ class _Wishes:
 
     def _order(self, select: f.Select) -> Iterator[_Wish]:
         for place, order in enumerate(select.order):
-            cut = select.limit is not None and not place
+            cut = bool(select.limit is not None or select.within) and not place
             yield (("ascending", "descending"), ("lowest", "highest"))[cut][order.descending]
             yield from self._expression(order.by)
+            if select.within:
+                yield "within"
+                yield from self._expression(select.within)
+                return
             if cut:
                 tokens = (token for token, size in row_counts(self.scene).items() if size == select.limit)
                 yield "1" if select.limit == 1 else next(tokens, "")

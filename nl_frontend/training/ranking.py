@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from mediator import Mediator, MediatorError
 from nl_frontend.candidates import Generator
 from nl_frontend.candidates.meaning import meaning
+from nl_frontend.candidates.scene import Scene
 from nl_frontend.classify import classify
 from nl_frontend.construct import UnfitError, construct
 from nl_frontend.form import Form, question_type
@@ -20,6 +23,8 @@ from nl_frontend.rank.evidence import EVIDENCE, evidence
 from nl_frontend.rank.weights import Numbers, Weights, log_shares, signs
 from nl_frontend.training.corpus import HELD_OUT_DOMAIN, Corpus
 from nl_frontend.training.examples import Example
+from nl_frontend.training.gold import Inexpressible
+from nl_frontend.training.oracle import path_to
 from nl_frontend.training.spider import Prepared
 
 _SHRINKAGE = 3.0
@@ -60,12 +65,22 @@ def judged(example: Example, answer: Callable[[Form], Hashable] = meaning) -> Ju
 def held_out_beams(corpus: Corpus, databases: Mapping[str, Prepared]) -> Iterator[Judged]:
     """One wording of each question in turn, and a few made-up and unanswerable ones."""
     for name in (*databases, HELD_OUT_DOMAIN):
-        own = [wordings for wordings in corpus.spider if wordings[0].source == name]
-        made_up = [example for example in corpus.made_up if example.source == name]
-        if own:
-            yield from judged_by_rows([x[place % 3] for place, x in enumerate(own)], databases[name])
-        yield from map(judged, [each for each in made_up if each.form][::25])
-        yield from map(judged, [each for each in made_up if not each.form][:4])
+        random = Random(name)
+        if own := [each for each in corpus.held_out if each.example.source == name]:
+            worded = [corpus.wording(each, place % 3, random) for place, each in enumerate(own)]
+            yield from judged_by_rows(worded, databases[name])
+        for _ in range(16 if own else 150):
+            example = corpus.made_up(name, *corpus.setting(name, random), random)
+            with suppress(Inexpressible):
+                yield judged(walked(example))
+        yield from map(judged, filter(None, (corpus.misplaced(name, random) for _ in range(5))))
+
+
+def walked(example: Example) -> Example:
+    """With its form as the grammar builds it. Raises `Inexpressible`."""
+    return replace(
+        example, form=example.form and path_to(example.form, Scene(example.schema, example.linked)).form
+    )
 
 
 def fit_ranker(beams: Sequence[Judged]) -> Weights:

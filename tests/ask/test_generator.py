@@ -1,5 +1,6 @@
 """The grammar, the shipped network and the ranker, over the made-up domain that training holds out."""
 
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
@@ -20,6 +21,7 @@ from nl_frontend.rank import Ranker
 from nl_frontend.schema import Attribute, Class, Relation, Schema
 from nl_frontend.training.corpus import HELD_OUT_DOMAIN
 from nl_frontend.training.forced import forced_beam
+from nl_frontend.training.gold import Inexpressible
 from nl_frontend.training.oracle import path_to
 from nl_frontend.training.synthetic.questions import question
 from nl_frontend.training.synthetic.world import modelled
@@ -34,12 +36,17 @@ def values(form):
 
 
 def test_the_oracle_rebuilds_made_up_forms():
-    random = Random(0)
-    for _ in range(150):
+    random, rebuilt = Random(0), 0
+    for _ in range(200):
         text, form = question(WORLD, random)
-        rebuilt = path_to(form, Scene(SCHEMA, link(text))).form
-        if not isinstance(form, f.Exists) and "than" not in text and "most" not in text:
-            assert meaning(rebuilt) == meaning(form), text
+        linked = link(text)
+        with suppress(Inexpressible):  # where the linker misses a value
+            found = path_to(form, Scene(SCHEMA, linked)).form
+            rebuilt += 1
+            partial = any(value.match == "part" for value in linked.values)  # may stand for several names
+            if not (partial or isinstance(form, f.Exists) or "than" in text or "most" in text):
+                assert meaning(found) == meaning(form), text
+    assert rebuilt > 190
 
 
 def test_any_walk_that_ends_is_valid_sparql():
@@ -77,6 +84,40 @@ def test_the_first_candidate_keeps_every_condition(text, kind, constants):
     confidences = [each.confidence for each in candidates]
     assert confidences == sorted(confidences, reverse=True)
     assert len({meaning(each.form) for each in candidates}) == len(candidates)
+
+
+@pytest.mark.parametrize(
+    ("text", "part"),
+    [
+        ("what percentage of the artists are from Kenya", f.Share),
+        ("exhibitions per month", f.Period),
+        ("ratio of total visitors to total ticket price of exhibitions", f.Arithmetic),
+    ],
+)
+def test_a_figure_is_worked_out(text, part):
+    outputs = Ranker(SCHEMA).rank(link(text))[0].form.outputs
+    assert any(isinstance(output, part) for output in outputs)
+
+
+def test_the_first_of_each_group_is_no_limit():
+    form = Ranker(SCHEMA).rank(link("the youngest artist of each nationality"))[0].form
+    assert (form.limit, form.within.node.cls.labels[0]) == (None, "artist")
+
+
+def test_one_node_cannot_have_two_names():
+    scene = Scene(SCHEMA, link("galleries in Lima and in Perth"))
+    cities = [x for x in scene.values if x.attribute and "gallery" in x.attribute.owner.iri]
+    node = f.Node(cities[0].attribute.owner)
+    both = tuple(f.Comparison(f.Field(node, x.attribute), "=", x) for x in cities)
+    path_to(f.Select((node,), (node,), where=(f.AnyOf(tuple((x,) for x in both)),)), scene)
+    with pytest.raises(Inexpressible):
+        path_to(f.Select((node,), (node,), where=both), scene)
+
+
+def test_a_condition_that_the_schema_lacks_is_not_accounted_for():
+    first = Ranker(SCHEMA).rank(link("list the bearded artists from Kenya"))[0]
+    assert [place for place, chance in enumerate(first.accounted) if chance < 0.5] == [2]
+    assert first.foreign[2] > 0.5
 
 
 def test_a_question_about_other_data_is_doubted():

@@ -10,16 +10,22 @@ import pytest
 
 from mediator import Mediator
 from nl_frontend import form as f
-from nl_frontend.candidates import Generator
+from nl_frontend.candidates import Generator, runtime
+from nl_frontend.candidates.features import FILLER, FOREIGN
+from nl_frontend.candidates.focus import part_of
+from nl_frontend.candidates.scene import Scene
+from nl_frontend.candidates.senses import columns_of, items_of
 from nl_frontend.construct import construct
 from nl_frontend.link import Linker
 from nl_frontend.rank.evidence import EVIDENCE
-from nl_frontend.training import wordings
+from nl_frontend.training import batches, wordings
 from nl_frontend.training.__main__ import train_generator
 from nl_frontend.training.corpus import gold
 from nl_frontend.training.examples import Example
+from nl_frontend.training.fit import Course
 from nl_frontend.training.gold import Inexpressible
 from nl_frontend.training.ranking import Judged, fit_ranker
+from nl_frontend.training.senses import anchors, lexicon, right_senses
 from nl_frontend.training.spider import prepared
 
 SCRIPT = """
@@ -93,9 +99,47 @@ def test_the_ranker_learns_what_the_generator_overlooks():
     assert (beam(True).evidence @ weights.ranking).argmax() == 1
 
 
-def test_a_trained_network_is_served_from_its_files(kitchen, tmp_path):
+def test_a_word_stands_for_its_item_and_is_foreign_without_it(kitchen):
+    lesson = example(kitchen, "the cooks with seniority over 40", "SELECT name FROM cook WHERE age > 40")
+    needed, age = items_of(lesson.form), lesson.form.where[0].left.attribute
+    anchored = anchors(lesson.linked, lexicon(lesson.form, lambda _: (), {"age": ["seniority"]}), needed)
+
+    def senses(schema):
+        scene = Scene(schema, lesson.linked)
+        return [set(row.nonzero()[0]) for row in right_senses(scene, anchored, needed, range(0))[1:]], scene
+
+    found, scene = senses(lesson.schema)
+    assert found[3] == {columns_of(scene)[age]}
+    assert found[0] & {FILLER, FOREIGN} == {FILLER}
+    assert senses(part_of(lesson.schema, set(lesson.schema.items) - {age}))[0][3] == {FOREIGN}
+
+
+@pytest.fixture
+def short_steps(monkeypatch):
+    monkeypatch.setattr(batches, "STEP", 4)
+    monkeypatch.setattr(batches, "_SORTED_TOGETHER", 1)
+
+
+def test_a_trained_network_is_served_from_its_files(kitchen, tmp_path, short_steps):
     lesson = example(kitchen, "how many cooks", "SELECT count(*) FROM cook")
-    train_generator([lesson] * 8, tmp_path)
+    train_generator(lambda _: lesson, Course(1, 60), tmp_path / "checkpoint", tmp_path)
     beam = Generator(lesson.schema, tmp_path).beam(lesson.linked)
     assert np.isfinite(beam.needed).all()
     assert len(beam.needed) == len(beam.scene.options)
+
+
+def test_a_run_from_the_shipped_network_keeps_what_it_knew_and_can_be_resumed(
+    kitchen, tmp_path, short_steps, monkeypatch
+):
+    lesson = example(
+        kitchen, "cooks with no dish", "SELECT name FROM cook WHERE id NOT IN (SELECT cook_id FROM dish)"
+    )
+    course, checkpoint = Course(100_000, 1e-6, from_shipped=True), tmp_path / "checkpoint"
+    train_generator(lambda _: lesson, course, checkpoint, tmp_path)
+    shipped, again = (Generator(lesson.schema, x).beam(lesson.linked) for x in (runtime.FOLDER, tmp_path))
+    assert again.walks[0].form == shipped.walks[0].form
+    assert again.needed == pytest.approx(shipped.needed, abs=1)
+
+    # The time is up, so the second run needs no example.
+    monkeypatch.setattr("nl_frontend.training.__main__.export", lambda *_: None)
+    train_generator(lambda _: pytest.fail("began again"), course, checkpoint, tmp_path)

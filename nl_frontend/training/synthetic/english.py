@@ -11,7 +11,7 @@ _PAST = {
     "lose": "lost", "give": "gave", "begin": "began", "send": "sent", "leave": "left", "do": "did",
     "have": "had", "go": "went", "get": "got", "hold": "held", "run": "ran", "know": "knew", "find": "found",
     "cost": "cost", "keep": "kept", "bring": "brought", "draw": "drew", "drive": "drove", "fly": "flew",
-    "see": "saw",
+    "see": "saw", "spend": "spent", "pay": "paid", "sell": "sold", "buy": "bought", "build": "built",
 }  # fmt: skip
 
 

@@ -1,5 +1,7 @@
 """Questions that count, add up or group."""
 
+from typing import TypeAlias
+
 from nl_frontend import form as f
 from nl_frontend.candidates.scene import Hop
 from nl_frontend.training.synthetic.english import Predicate, listed, plural
@@ -7,6 +9,9 @@ from nl_frontend.training.synthetic.listings import column
 from nl_frontend.training.synthetic.predicates import clause, counted, things
 from nl_frontend.training.synthetic.speaker import LIST, WHAT, Asked, Speaker, Unsayable
 
+Key: TypeAlias = f.Node | f.Field | f.Period
+
+_UNITS: tuple[f.Unit, ...] = ("year", "year", "month", "month", "month", "quarter", "day")
 _FUNCTIONS: dict[f.Function, str] = {
     "avg": "average|average|mean|avg",
     "sum": "total|total|total|combined|sum of|total amount of",
@@ -34,18 +39,23 @@ def count(say: Speaker, node: f.Node) -> Asked:
 
 def _number(say: Speaker, node: f.Node) -> tuple[str, f.Field]:
     found = say.field(
-        say.wander(node, 0, 0, 0, 0, 1, 1, 2), "number", fits=lambda x: not say.world.is_time(x)
+        say.wander(node, 0, 0, 0, 0, 0, 1, 1, 2, 3), "number", fits=lambda x: not say.world.is_time(x)
     )
     word = say.word(found.attribute)
+    if found.node != node and (word == "amount" or (" " not in word and say.chance(0.3))):
+        word = f"{say.word(found.node.cls)} {word}"
     return (word.removesuffix(" amount") if say.chance(0.5) else word), found
 
 
 def _quantity(say: Speaker, node: f.Node) -> tuple[str, f.Field | f.Arithmetic]:
-    if say.chance(0.05):
+    if say.chance(0.1):
         dates = say.field(node, "date"), say.field(node, "date")
         first, last = sorted(dates, key=lambda x: say.world.index.schema.attributes.index(x.attribute))
         ways = "number of days between {} and {}|days from {} to {}|time between {} and {}"
         said = say.one_of(ways, say.word(first.attribute), say.word(last.attribute))
+        if (events := say.world.states.get(last.attribute)) and say.chance(0.6):
+            ways = "time to {0}|days to {0}|number of days it takes to {0}|days until they {0}"
+            said = say.one_of(ways, say.pick([phrase for phrase, holds in events if holds]))
         return said, f.Arithmetic("-", last, first)
     if say.chance(0.8):
         return _number(say, node)
@@ -59,7 +69,13 @@ def _quantity(say: Speaker, node: f.Node) -> tuple[str, f.Field | f.Arithmetic]:
     if sign in _SIGNS:
         return say.one_of(_SIGNS[sign], *words), whole
     ways = "{1}|sum of {0}|sum of {0}|overall figure, which is the sum of {0},"
-    return say.one_of(ways, listed(words), " plus ".join(words)), whole
+    said = say.one_of(ways, listed(words), " plus ".join(words))
+    if say.chance(0.25):
+        word, other = _number(say, node)
+        if say.chance(0.5):
+            return f"{word} divided by the {said}", f.Arithmetic("/", other, whole)
+        return f"{said} divided by the {word}", f.Arithmetic("/", whole, other)
+    return said, whole
 
 
 def measure(say: Speaker, node: f.Node) -> tuple[str, f.Aggregate]:
@@ -96,21 +112,32 @@ def calculation(say: Speaker, node: f.Node) -> Asked:
     text = f"{said} {say.one_of('of each|for each|for every')} {say.noun(node, False)}"
     if say.names(node):
         return say.one_of(WHAT, text), say.select(*say.identity(node), quantity)
-    key = say.field(node, "text")
+    key = say.field(say.wander(node, 0, 0, 0, 1, 2, fits=lambda hop: hop.forward), "text")
     return say.one_of(WHAT, f"{text} by {say.word(key.attribute)}"), say.select(key, quantity)
 
 
-def _grouping(say: Speaker, node: f.Node) -> tuple[str, list[f.Node | f.Field], tuple[f.Node | f.Field, ...]]:
+def grouping(say: Speaker, node: f.Node) -> tuple[str, list[Key], tuple[Key, ...]]:
     """The words, what is shown, and the groups."""
+    if (dated := say.world.main_date(node.cls)) and dated.kind == "date" and say.chance(0.25):
+        unit = say.pick(_UNITS)
+        date = say.field(node, "date", fits=lambda x: x == dated or say.chance(0.2))
+        period = f.Period(unit, date)
+        named = date.attribute != dated or say.chance(0.1)
+        return f"{unit} of {say.word(date.attribute)}" if named else unit, [period], (period,)
     far = say.wander(node, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3, fits=lambda hop: hop.forward or hop.relation.many)
-    if far == node or say.chance(0.3):
-        key = say.field(far, "text")
-        return say.word(key.attribute), [key], (key,)
-    return say.word(far.cls), say.identity(far), tuple(dict.fromkeys((far, *say.identity(far))))
+    if far == node or say.chance(0.4):
+        key = say.field(far, "text", *["boolean"][: say.chance(0.2)])
+        ways = (
+            "{1}"
+            if far == node or say.word(far.cls) in key.attribute.labels[0]
+            else "{1}|{1}|{0} {1}|{0}'s {1}"
+        )
+        return say.one_of(ways, say.word(far.cls), say.word(key.attribute)), [key], (key,)
+    return say.word(far.cls), [*say.identity(far)], tuple(dict.fromkeys((far, *say.identity(far))))
 
 
 def grouped(say: Speaker, node: f.Node) -> Asked:
-    word, keys, groups = _grouping(say, node)
+    word, keys, groups = grouping(say, node)
     if say.chance(0.08):
         also, more = column(say, node, 0, 1)
         word, keys, groups = f"{word} and {also}", [*keys, *more], (*groups, *more)
@@ -121,8 +148,14 @@ def grouped(say: Speaker, node: f.Node) -> Asked:
         ways += (
             "|how many {0} does each {2} have|list each {2} with its number of {0}|for each {2}, how many {0}"
         )
+        ways += "|{0} {1}|{0} {1}|{0} {1}|breakdown of {0} {1}" * (" and " not in word and each[0] in "pb")
         return say.one_of(ways, whose, each, word), say.select(*keys, counted(node), groups=groups)
     said, measures = _measures(say, node)
+    if say.chance(0.12):
+        text = say.one_of(
+            "number of {0} and their {1} {2}|how many {0} {2} and what is the {1}", whose, said, each
+        )
+        return text, say.select(*keys, counted(node), *measures, groups=groups)
     text = say.one_of(
         "{0} of {1} {2}|{0} of {1} {2}|{0} {2}" if len(say.where) == 0 else "{0} of {1} {2}",
         said,
@@ -142,7 +175,7 @@ def _having(say: Speaker, node: f.Node, amount: str) -> Predicate:
 
 
 def best_group(say: Speaker, node: f.Node) -> Asked:
-    word, keys, groups = _grouping(say, node)
+    word, keys, groups = grouping(say, node)
     most, by = say.chance(0.7), counted(node)
     if say.chance(0.25):
         said, by = measure(say, node)
@@ -154,13 +187,15 @@ def best_group(say: Speaker, node: f.Node) -> Asked:
     ways = [f"{say.one_of('which|what')} {word} {having.finite(say.random, False)}"] * 3
     ways.append(say.one_of(WHAT, f"{word} {having.modifier(say.random, False, 'that')}"))
     if by == counted(node) and not say.where:
+        if most and len(say.edges) == 1:
+            ways.append(say.one_of(WHAT, f"{word} that is most popular with {plural(say.word(node.cls))}"))
         common = f"{'most' if most else 'least'} {say.one_of('common|frequent')} {word}"
         ways.append(say.one_of(WHAT, f"{common} {say.one_of('of|among')} {plural(say.word(node.cls))}"))
     return say.pick(ways), say.select(*keys, groups=groups, order=(f.Order(by, most),), limit=1)
 
 
 def large_groups(say: Speaker, node: f.Node) -> Asked:
-    word, keys, groups = _grouping(say, node)
+    word, keys, groups = grouping(say, node)
     bound, condition = say.bound(counted(node), None)
     having = _having(say, node, f"{bound} {say.noun(node, True, 0.1)}")
     ways = [f"which {plural(word)} {having.finite(say.random, True)}"]

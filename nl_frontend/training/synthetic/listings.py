@@ -8,6 +8,7 @@ from nl_frontend.training.synthetic.predicates import clause, things
 from nl_frontend.training.synthetic.speaker import LIST, WHAT, Asked, Speaker, Unsayable
 from nl_frontend.training.synthetic.world import PLACE
 
+_CODE = re.compile(r"\b(number|code|id|reference)$")
 _TALLY = re.compile("^number of |^(total )?[a-z]+[^su]s$|^population$")
 
 
@@ -43,7 +44,7 @@ def fact(say: Speaker, node: f.Node) -> Asked:
     if len(whose.split()) < 3:
         ways += [f"what is {whose}'s {word}", f"{whose} {word}", f"what {word} does {whose} have"]
     ways += [f"how {adjective} is {whose}" for adjective in say.world.adjectives(attribute, True)] * 2
-    for phrase in say.phrases(attribute) if attribute.kind != "boolean" else ():
+    for phrase in say.phrases(attribute):
         before, _, unit = phrase.partition("{}")
         gap = Predicate.of(before.strip()).inverted(say.random, whose, many=False)
         if say.world.is_time(attribute):
@@ -104,7 +105,9 @@ def column(say: Speaker, node: f.Node, *lengths: int) -> tuple[str, list[f.Node 
         return say.one_of("{0}|{0}|{0} name", noun), say.identity(far)
     asked = say.field(far)
     word = say.word(asked.attribute)
-    plain = far == node or noun in word or say.chance(0.3)
+    if far != node and word.endswith("amount") and say.chance(0.5):
+        return noun, [asked]
+    plain = far == node or noun in word or (len(word.split()) > 1 if say.chance(0.6) else say.chance(0.3))
     return word if plain else say.one_of("{0} {1}|{0}'s {1}|{1} of the {0}", noun, word), [asked]
 
 
@@ -126,6 +129,45 @@ def report(say: Speaker, node: f.Node) -> Asked:
     return say.one_of(LIST, say.one_of(ways, listed(words), whose)), say.select(*outputs)
 
 
+def extract(say: Speaker, node: f.Node) -> Asked:
+    """Many columns from many classes, as a business asks for them."""
+    columns: list[tuple[str, list[f.Node | f.Field]]] = []
+    for _ in range(say.pick((3, 4, 5, 6, 7, 8))):
+        size = len(say.nodes), len(say.edges)
+        try:
+            columns.append(column(say, node, 0, 0, 1, 1, 2, 2, 3, 4))
+        except Unsayable:
+            del say.nodes[size[0] :], say.edges[size[1] :]
+    if len(columns) < 2:
+        raise Unsayable
+    if say.chance(0.5):
+        columns.append(columns.pop(0))
+    (*words, last), outputs = [word for word, _ in columns], [x for _, shown in columns for x in shown]
+    ways = "{0} by {1}|{0} by {1}|{0} and their {1}|{1} for all {0}|{1} of each of the {0}"
+    ways += "|{0} and the corresponding {1}|{2} of the {0} by {3}|{0} with {2} by {3}|{0}, including {1}"
+    whose = things(say, node, modifiers=say.chance(0.25))
+    said = say.one_of(ways, whose, listed([*words, last]), listed(words), last)
+    openings = (
+        "return all the {}|return {}|what are all the {}|list the {}|i need the {}|give me a report of {}"
+    )
+    return say.one_of(openings, said), say.select(*dict.fromkeys(outputs))
+
+
+def best_of_each(say: Speaker, node: f.Node) -> Asked:
+    far = say.wander(node, 0, 1, 1, 1, 2, fits=lambda hop: hop.forward)
+    key = (
+        say.field(far, "text", fits=lambda x: not _CODE.search(x.labels[0]))
+        if far == node or say.chance(0.2)
+        else far
+    )
+    word, shown = (say.word(far.cls), say.identity(far)) if key == far else (say.word(key.attribute), [key])  # type: ignore[union-attr]
+    said, order = say.extreme(node, things(say, node, False, say.chance(0.1)))
+    ways = "{0} in each {1}|{0} per {1}|{0} of each {1}|{0} for each {1}|{0} in every {1}"
+    text = say.one_of(WHAT, say.one_of(ways, said, word))
+    text = text if say.chance(0.8) else f"for each {word}, {say.one_of(WHAT, said)}"
+    return text, say.select(*shown, *say.identity(node), order=(order,), within=key)
+
+
 def distinct_values(say: Speaker, node: f.Node) -> Asked:
     asked = say.field(node, "text")
     words, whose = plural(say.word(asked.attribute)), things(say, node, modifiers=say.chance(0.3))
@@ -143,7 +185,9 @@ def best(say: Speaker, node: f.Node) -> Asked:
     ask = "who" if node.cls in say.world.people else say.one_of("what|which")
     if limit > 1:
         size = say.pick((limit, {2: "two", 3: "three", 5: "five", 10: "ten"}[limit]))
-        text = say.one_of(LIST, say.one_of("{} {}|top {} {}", size, said))
+        text = say.one_of(LIST, say.one_of("{0} {1}|top {0} {1}", size, said))
+        if said.startswith(("latest", "last", "first", "newest")):
+            text = say.one_of(LIST, said.replace(" ", f" {size} ", 1))
     elif " that has the " in said:
         text = f"{say.one_of('which|what')} {' has the '.join(said.rsplit(' that has the ', 1))}"
     else:

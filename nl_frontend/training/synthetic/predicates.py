@@ -6,10 +6,17 @@ from nl_frontend import form as f
 from nl_frontend.candidates.scene import Hop
 from nl_frontend.links import Value
 from nl_frontend.training.synthetic.english import Predicate, graded, indefinite
+from nl_frontend.training.synthetic.properties import (
+    LOOSELY,
+    either,
+    has_amount,
+    has_value,
+    in_state,
+    missing,
+    spelt,
+    two_fields,
+)
 from nl_frontend.training.synthetic.speaker import Speaker, Unsayable
-from nl_frontend.training.synthetic.world import PLACE
-
-_LOOSELY = ("have", "be in", "be for", "be with", "involve", "be at", "be on", "use")
 
 
 def counted(node: f.Node) -> f.Aggregate:
@@ -35,7 +42,7 @@ def clause(say: Speaker, node: f.Node, many: bool) -> str:
     if second.subject:
         raise Unsayable
     if len(say.nodes) == 1 and all(isinstance(x, f.Comparison) for x in say.where[-2:]) and say.chance(0.3):
-        return f"{text} {_either(say)} {second.finite(say.random, many)}"
+        return f"{text} {either(say)} {second.finite(say.random, many)}"
     if say.chance(0.25) and second.verb in ("be", "have"):
         return f"{text} {second.modifier(say.random, many, 'and')}"
     return f"{text} {'but' if second.negated else 'and'} {second.finite(say.random, many)}"
@@ -65,49 +72,28 @@ def predicate(say: Speaker, node: f.Node) -> Predicate:
     raise Unsayable
 
 
-def _either(say: Speaker) -> str:
-    say.where[-2:] = [f.AnyOf(tuple((each,) for each in say.where[-2:]))]
-    return "or"
-
-
-def _value(say: Speaker, node: f.Node) -> Predicate:
-    left, negated = say.field(node, "text"), say.chance(0.12)
-    if left.attribute.many and (negated or say.chance(0.15)):
-        inner, same = say.inner(node)
-        said = "" if negated else f"{say.equals(left)} and "
-        said += inner.equals(f.Field(same, left.attribute))
-        say.where.append(f.Among(node, inner.select(same), negated))
-    else:
-        said = say.equals(left, "!=" if negated else "=")
-        if not negated and say.chance(0.1):
-            second = say.equals(left)
-            said += f" {_either(say)} {second}"
-    if said.istitle() and not negated and not PLACE.search(left.attribute.labels[0]) and say.chance(0.08):
-        return Predicate(say.one_of("have|make|offer|run|use|provide"), "", subject=said)
-    word = say.word(left.attribute)
-    labelled = [f"have {word} {{}}", f"have {{}} {word}", f"have {indefinite(word)} of {{}}"]
-    labelled += [f"be in the {{}} {word}", f"{say.pick(_LOOSELY)} {{}}", "have {}"]
-    return Predicate.of(say.pick([*say.phrases(left.attribute) * 5, *labelled]), said, negated)
-
-
-def _amount(say: Speaker, node: f.Node) -> Predicate:
-    left = say.field(node, "number", "date", "time")
-    said, condition = say.bound(left, left.attribute)
-    say.where.append(condition)
-    word = say.word(left.attribute)
-    labelled = [f"have {word} {{}}", f"have {indefinite(word)} {say.one_of('of|')} {{}}"]
-    if word in ("date", "year"):
-        labelled += ["be {}"] * 3
-    elif word.endswith("s") or word.startswith("number "):
-        labelled += [f"have {{}} {word.removeprefix('number ').removeprefix('of ')}"] * 2
-    return Predicate.of(say.pick([*say.phrases(left.attribute), *labelled]), said)
-
-
-def _flag(say: Speaker, node: f.Node) -> Predicate:
-    left, negated = say.field(node, "boolean"), say.chance(0.35)
-    say.where.append(f.Comparison(left, "=", Value(0, 0, "boolean", str(not negated).lower())))
-    phrase = say.pick(say.phrases(left.attribute) or [f"have {say.word(left.attribute)}"])
+def _ever(say: Speaker, node: f.Node) -> Predicate:
+    """A relation with nothing said of its other end: "never sold"."""
+    inner, same = say.inner(node)
+    inner.follow(same, hop := inner.hop(same, say.world.states.get))
+    phrase, holds = say.pick(say.world.states[hop])
+    negated = holds and say.chance(0.7)
+    say.where.append(f.Among(node, inner.select(same), negated or not holds))
+    if negated and phrase.startswith("be ") and say.chance(0.6):
+        return Predicate("be", f"never {phrase[3:]}")
     return Predicate.of(phrase, negated=negated)
+
+
+def _both_ends(say: Speaker, node: f.Node) -> Predicate:
+    """Such as "from Lima to Accra"."""
+    hop = say.hop(node, lambda x: x.forward and say.world.has_rival(x.relation))
+    first = Predicate.of(say.pick(say.world.phrases[hop]), say.named(say.follow(node, hop)))
+    other = say.hop(node, lambda x: x.forward and x.far == hop.far)
+    second = Predicate.of(say.pick(say.world.phrases[other]), say.named(say.follow(node, other)))
+    rest = (
+        second.rest if second.rest.startswith(("to ", "from ")) else second.modifier(say.random, True, "and")
+    )
+    return first._replace(rest=f"{first.rest} {rest}")
 
 
 def _comparison(say: Speaker, node: f.Node) -> Predicate:
@@ -130,31 +116,6 @@ def _comparison(say: Speaker, node: f.Node) -> Predicate:
         return Predicate("be", f"{graded(say.pick(adjectives))[0]} than {said}")
     grade = say.one_of("a higher|more|a greater" if more else "a lower|less")
     return Predicate("have", f"{grade} {say.word(left.attribute)} than {said}")
-
-
-def _missing(say: Speaker, node: f.Node) -> Predicate:
-    left, known = say.field(node, "text", "number", "date"), say.chance(0.25)
-    say.where.append(f.Missing(left, known))
-    ways = (
-        "a known {}|a recorded {}|any {}"
-        if known
-        else "no {}|no {}|no {} recorded|a missing {}|an unknown {}"
-    )
-    return Predicate("have", say.one_of(ways, say.word(left.attribute)))
-
-
-def _spelling(say: Speaker, node: f.Node) -> Predicate:
-    name = say.pick(say.names(node))
-    words = say.pick(say.world.values.get(name.attribute, ()))[0].split()
-    ways: list[tuple[f.Operator, str, str]] = [
-        ("starts", "starting with|beginning with|that starts with", words[0][: say.pick((1, 1, 3))]),
-        ("ends", "ending with|that ends in", words[-1][-3:]),
-        ("contains", "containing|that contains|including", say.pick(words)),
-    ]
-    operator, verbs, text = say.pick(ways)
-    say.where.append(f.Comparison(name, operator, Value(0, 0, "text", text)))
-    shown = say.pick((text, f"'{text}'"))
-    return Predicate("have", f"a {say.word(name.attribute)} {say.one_of(verbs)} {shown}")
 
 
 def _some(say: Speaker, node: f.Node) -> str:
@@ -218,9 +179,10 @@ def _distant(say: Speaker, node: f.Node) -> Predicate:
     speaker, near = say.inner(node) if negated else (say, node)
     far = speaker.wander(near, 1, 1, 1, 2, 2, 3)
     if say.chance(0.55):
-        found = Predicate.of(f"{say.pick(_LOOSELY)} {{}}", speaker.named(far))
+        found = Predicate.of(f"{say.pick(LOOSELY)} {{}}", speaker.named(far))
     else:
-        found = say.pick((_value, _value, _amount, _flag))(speaker, far)
+        found = say.pick((has_value, has_value, has_amount, in_state))(speaker, far)
+    speaker.check_nearest(near)
     if negated and found.negated:
         raise Unsayable
     if negated:
@@ -229,12 +191,15 @@ def _distant(say: Speaker, node: f.Node) -> Predicate:
 
 
 _WAYS = {
-    _value: 6,
-    _amount: 7,
-    _flag: 3,
+    has_value: 6,
+    has_amount: 7,
+    in_state: 5,
+    _ever: 1.5,
+    two_fields: 0.8,
+    _both_ends: 2,
     _comparison: 1.5,
     _related: 8,
     _distant: 4,
-    _missing: 0.3,
-    _spelling: 0.3,
+    missing: 0.5,
+    spelt: 0.3,
 }

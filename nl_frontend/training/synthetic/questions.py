@@ -4,20 +4,23 @@ from contextlib import suppress
 from random import Random
 
 from nl_frontend.form import Node
-from nl_frontend.training.synthetic import figures, listings, whether
+from nl_frontend.training.synthetic import business, figures, listings, whether
 from nl_frontend.training.synthetic.speaker import Asked, Speaker, Unsayable
 from nl_frontend.training.synthetic.world import World
 
 _MOST_WORDS = 28
+"""But for an extract, which is long by its nature."""
 _TRIES = 6
 """For each kind, so that those which often fail are not rare."""
 _KINDS = {
-    listings.members: 21,
+    listings.members: 23,
     listings.fact: 12,
     listings.related_fact: 4,
     listings.stored_count: 3,
     listings.whereabouts: 1.5,
-    listings.report: 9,
+    listings.report: 7,
+    listings.extract: 7,
+    listings.best_of_each: 3,
     listings.distinct_values: 1.5,
     listings.best: 8,
     listings.top: 0.7,
@@ -25,10 +28,17 @@ _KINDS = {
     listings.in_order: 2,
     figures.count: 11,
     figures.aggregate: 6,
-    figures.calculation: 1.5,
-    figures.grouped: 7,
+    figures.calculation: 2.5,
+    figures.grouped: 11,
     figures.best_group: 4,
     figures.large_groups: 2,
+    business.share: 7,
+    business.ratio: 2.5,
+    business.average_count: 1,
+    business.totals: 5,
+    business.leaders: 4,
+    business.total_of_one: 2,
+    whether.of_two: 3,
     whether.of_any: 4,
     whether.of_one: 8,
     whether.of_a_figure: 1,
@@ -43,5 +53,5 @@ def question(world: World, random: Random) -> Asked:
             node = Node(random.choice(world.index.schema.classes))
             with suppress(Unsayable):
                 text, form = kind(Speaker(world, random, nodes=[node]), node)
-                if len(words := text.split()) <= _MOST_WORDS:
+                if len(words := text.split()) <= _MOST_WORDS or kind is listings.extract:
                     return " ".join(words).replace(" ,", ","), form

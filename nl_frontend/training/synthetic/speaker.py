@@ -1,9 +1,10 @@
 """Says nouns, names and bounds, and adds what each means to a query graph as it goes."""
 
 import calendar
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from random import Random
 from typing import Any, TypeAlias, TypeVar
 
@@ -40,6 +41,12 @@ _TIMES: dict[f.Operator, str] = {
 
 class Unsayable(Exception):
     """The world lacks what the random choices called for."""
+
+
+def _lately() -> list[tuple[str, str]]:
+    today = date.today()
+    months = ("this month", f"{today:%Y-%m}"), ("last month", f"{today - timedelta(today.day):%Y-%m}")
+    return [("this year", str(today.year)), ("last year", str(today.year - 1)), *months]
 
 
 @dataclass
@@ -82,7 +89,8 @@ class Speaker:
 
     def field(self, node: f.Node, *kinds: str, fits: Callable[[Attribute], object] = bool) -> f.Field:
         attributes = self.world.index.schema.attributes_of[node.cls]
-        fitting = (x for x in attributes if x in self.world.words and x.kind in (kinds or x.kind) and fits(x))
+        fitting = (x for x in attributes if x in self.world.words and fits(x))
+        fitting = (x for x in fitting if not kinds or self.world.kind(x) in kinds)
         fields = (f.Field(node, attribute) for attribute in fitting if not attribute.naming)
         self.mentioned.add(found := self.pick([each for each in fields if each not in self.mentioned]))
         return found
@@ -111,12 +119,20 @@ class Speaker:
         """Goes some hops without saying so, so only by a shortest path and where a relation has no rival."""
         nearer = {node.cls}
         for _ in range(self.pick(lengths)):
-            hop = self.hop(
-                node, lambda x: x.far not in nearer and f.Node(x.far) not in self.nodes and fits(x)
-            )
+            trodden = [
+                Hop(edge.relation, edge.subject == node)
+                for edge in self.edges
+                if node in (edge.subject, edge.object) and not edge.object.via
+            ]
+            if (trodden := [x for x in trodden if x.far not in nearer and fits(x)]) and self.chance(0.6):
+                node = f.Node((hop := self.pick(trodden)).far)
+            else:
+                hop = self.hop(
+                    node, lambda x: x.far not in nearer and f.Node(x.far) not in self.nodes and fits(x)
+                )
+                node = self.follow(node, hop)
             if self.world.has_rival(hop.relation):
                 raise Unsayable
-            node = self.follow(node, hop)
             relations = [x for cls in nearer for x in self.world.index.schema.relations_of[cls]]
             nearer.update(end for relation in relations for end in (relation.subject, relation.object))
         return node
@@ -124,7 +140,22 @@ class Speaker:
     def equals(self, left: f.Field, operator: f.Operator = "=") -> str:
         said, stored = self.pick(self.world.values.get(left.attribute, ()))
         self.where.append(f.Comparison(left, operator, Value(0, 0, "text", stored)))
-        return said
+        words = [word for word in said.split() if len(word) > 3 and left.attribute.naming]
+        return self.pick(words) if words and self.chance(0.08) else said
+
+    def state(self, left: f.Field, holds: bool) -> None:
+        """That a flag is set or a date has come, or not."""
+        if flag := self.world.flags.get(left.attribute):
+            self.where.append(f.Comparison(left, "=", Value(0, 0, left.attribute.kind, flag[holds])))
+        else:
+            self.where.append(f.Missing(left, negated=holds))
+
+    def check_nearest(self, node: f.Node) -> None:
+        """The last value was said without its class, so the node must not have it too."""
+        right = getattr(self.where[-1], "right", None)
+        own = (self.world.values.get(each, ()) for each in self.world.index.schema.attributes_of[node.cls])
+        if isinstance(right, Value) and any(right.text == text for values in own for _, text in values):
+            raise Unsayable
 
     def named(self, node: f.Node, bare: bool = False) -> str:
         """One member, by its name or its key."""
@@ -151,7 +182,18 @@ class Speaker:
         elif self.chance(qualified / 5) and not node.via:
             far = self.wander(node, 1, fits=lambda hop: hop.far not in self.world.people)
             noun = f"{self.equals(self.pick(self.names(far)))} {noun}"
+            self.check_nearest(node)
+        if any(map(self._epithets, attributes)) and self.chance(0.8 * qualified):
+            left = self.field(node, fits=self._epithets)
+            word, holds = self.pick(self._epithets(left.attribute))
+            negated = holds and self.chance(0.15)
+            self.state(left, holds != negated)
+            noun = f"{self.one_of('not |non-') * negated}{word} {noun}"
         return plural(noun) if many else noun
+
+    def _epithets(self, attribute: Attribute) -> list[tuple[str, bool]]:
+        states = self.world.states.get(attribute, ())
+        return [(x[3:], holds) for x, holds in states if x.startswith("be ") and " " not in x[3:]]
 
     def constant(self, attribute: Attribute | None) -> tuple[str, Value]:
         random = self.random
@@ -162,7 +204,7 @@ class Speaker:
             year, month, day = random.randint(1990, 2026), random.randint(1, 12), random.randint(1, 28)
             name, iso = calendar.month_name[month], f"{year}-{month:02}-{day:02}"
             days = [(iso, iso), (f"{day} {name} {year}", iso)]
-            years = [*[(iso[:4], iso[:4])] * 4, ("last year", str(date.today().year - 1))]
+            years = [(iso[:4], iso[:4])] * 4 + [self.pick(_lately())] * 2
             said, text = self.pick([*years, (f"{name} {year}", iso[:7]), *days])
             return said, Value(0, 0, "date", text)
         number = (
@@ -184,7 +226,8 @@ class Speaker:
         operator = self.pick([*ways, ">", ">", "<", *list(ways)[-1:] * (4 if ways is _TIMES else 1)])
         if ways is _TIMES and operator == "=" and len(value.text) > 7:
             return f"{'at' if value.kind == 'time' else 'on'} {said}", f.Comparison(left, operator, value)
-        text = self.one_of(ways[operator], said).replace("in last", "last")
+        text = self.one_of(ways[operator], said)
+        text = re.sub("^(in|during) (?=last|this)", "", text)
         return text, f.Comparison(left, operator, value)
 
     def extreme(self, node: f.Node, noun: str) -> tuple[str, f.Order]:
@@ -196,6 +239,7 @@ class Speaker:
                 return f"{'youngest' if most else 'oldest'} {noun}", order
             grade = self.one_of("latest|most recent|newest|last" if most else "earliest|first|oldest")
             alone = sum(map(self.world.is_time, self.world.index.schema.attributes_of[node.cls])) == 1
+            alone |= left.attribute == self.world.main_date(node.cls)
             return (f"{grade} {noun}" if alone else f"{noun} with the {grade} {word}"), order
         if (adjectives := self.world.adjectives(left.attribute, most)) and self.chance(0.7):
             return f"{graded(self.pick(adjectives))[1]} {noun}", order

@@ -1,7 +1,8 @@
 """Questions that are answered yes or no."""
 
 from nl_frontend import form as f
-from nl_frontend.training.synthetic.english import indefinite
+from nl_frontend.candidates.scene import Hop
+from nl_frontend.training.synthetic.english import Predicate, indefinite
 from nl_frontend.training.synthetic.figures import measure
 from nl_frontend.training.synthetic.predicates import counted, predicate, the_extreme, things
 from nl_frontend.training.synthetic.speaker import Asked, Speaker
@@ -37,6 +38,18 @@ def of_one(say: Speaker, node: f.Node) -> Asked:
         text = say.one_of("is the {0} of {1} {2}|is {1}'s {0} {2}", say.word(left.attribute), subject, said)
     else:
         text = predicate(say, node).inverted(say.random, subject, many=False)
+    return text, f.Exists(say.select(node))
+
+
+def of_two(say: Speaker, node: f.Node) -> Asked:
+    """Such as "does Ann report to Bob"."""
+    hop = say.hop(node, lambda x: x.forward and (x.near == x.far or say.chance(0.4)))
+    ends = [say.named(node, say.chance(0.8)), say.named(say.follow(node, hop), say.chance(0.8))]
+    back = say.world.phrases.get(Hop(hop.relation, False))
+    if back and say.chance(0.4):
+        text = Predicate.of(say.pick(back), ends[0]).inverted(say.random, ends[1], many=False)
+    else:
+        text = Predicate.of(say.pick(say.world.phrases[hop]), ends[1]).inverted(say.random, ends[0], False)
     return text, f.Exists(say.select(node))
 
 

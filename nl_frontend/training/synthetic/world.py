@@ -16,15 +16,21 @@ from nl_frontend.candidates.scene import Hop
 from nl_frontend.index import Index
 from nl_frontend.links import Value
 from nl_frontend.schema import FEW_VALUES, Attribute, Class, Item, Kind, Relation, Schema
+from nl_frontend.training.synthetic.english import graded
 from nl_frontend.words import folded
 
-_KEY = re.compile(r"\bid$")
 PLACE = re.compile(
     r"\b(city|country|state|province|location|region|town|county|district|continent|hometown|birthplace)$"
 )
+_KEY = re.compile(r"\bid$")
 _QUALITY = re.compile(r"\b(type|status|category|colou?r|gender|sex|genre|nationality|class|level|brand)\b")
 _DIRECTIONS = {r"\b(origin|source|start|from)\b": "from", r"\b(destination|end|to)\b": "to"}
-_KINDS: dict[str, Kind] = {"date": "date", "time": "time", "flag": "boolean"}
+_KINDS: dict[str, Kind] = {"date": "date", "time": "time"}
+_OTHER_DATE = re.compile("(birth|born|dob|death|due|end|expir|last|clos|_to$)[^/#]*$")
+_FLAGS: list[tuple[Kind, str]] = [
+    *[("boolean", "false|true")] * 3,
+    *(("number", "0|1"), ("text", "N|Y"), ("text", "no|yes"), ("text", "F|T")),
+]
 
 
 @dataclass
@@ -37,10 +43,40 @@ class World:
     values: dict[Attribute, list[tuple[str, str]]] = field(default_factory=dict)
     """Each as it is said and as it is stored."""
     people: set[Class] = field(default_factory=set)
+    states: dict[Attribute | Hop, list[tuple[str, bool]]] = field(default_factory=lambda: defaultdict(list))
+    """Phrases that say whether a flag is set, a date has come or a relation holds, and which they say."""
+    flags: dict[Attribute, tuple[str, ...]] = field(default_factory=dict)
+    """How false and true are stored."""
+    totals: dict[Attribute, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """Nouns for its sum, and verbs after "to"."""
+
+    def kind(self, attribute: Attribute) -> Kind:
+        return "boolean" if attribute in self.flags else attribute.kind
+
+    def main_date(self, cls: Class) -> Attribute | None:
+        """The one that is meant where none is named."""
+        times = filter(self.is_time, self.index.schema.attributes_of[cls])
+        return next((x for x in times if x.kind != "time" and not _OTHER_DATE.search(x.iri.lower())), None)
 
     def is_time(self, attribute: Attribute) -> bool:
         low, high = self.ranges.get(attribute, (0, 0))
         return attribute.kind in ("date", "time") or (low > 1400 and high < 2100)
+
+    def said(self, item: Item) -> list[str]:
+        """Every word and phrase for an item, or for a value of it that is stored otherwise."""
+        spoken = [Hop(item), Hop(item, False)] if isinstance(item, Relation) else [item]
+        found = list(self.words.get(item, ()))
+        for part in (each for each in spoken if not isinstance(each, Class)):
+            found += [*self.phrases.get(part, ()), *(phrase for phrase, _ in self.states.get(part, ()))]
+        if isinstance(item, Attribute):
+            found += [
+                *self.totals.get(item, ()),
+                *(x for x, stored in self.values.get(item, ()) if x != stored),
+            ]
+            found += [
+                x for much in (True, False) for y in self.adjectives(item, much) for x in (y, *graded(y))
+            ]
+        return found
 
     def has_rival(self, relation: Relation) -> bool:
         """Whether another relation joins the same classes."""
@@ -88,7 +124,16 @@ def described(index: Index) -> World:
         world.ranges[attribute] = (
             (1950, 2024) if "year" in label.split() else (1, 90 if "age" in label else 3000)
         )
-        if attribute.kind == "text" and not attribute.naming:
+        if attribute.kind == "boolean":
+            world.flags[attribute] = "false", "true"
+            word = label.removeprefix("is ").removeprefix("has ")
+            world.states[attribute] = [(f"{'be' if label.startswith('is ') else 'have'} {word}", True)]
+        elif attribute.kind == "date" and (event := re.search(r"\w{3,}ed\b", label)):
+            world.phrases[attribute], world.states[attribute] = (
+                [f"be {event[0]} {{}}"],
+                [(f"be {event[0]}", True)],
+            )
+        elif attribute.kind == "text" and not attribute.naming:
             places = ["be in {}", "be from {}", "be located in {}"] if PLACE.search(label) else []
             world.phrases[attribute] = ["{} *", "be {}"] if _QUALITY.search(label) else places
             for cue, preposition in _DIRECTIONS.items():
@@ -97,6 +142,9 @@ def described(index: Index) -> World:
         if relation.subject != relation.object and not world.has_rival(relation):
             world.phrases[Hop(relation)] = ["have {}", "be in {}", "be for {}", "be of {}", "belong to {}"]
             world.phrases[Hop(relation, False)] = ["have {}", "have {}", "be associated with {}"]
+        elif relation.subject == relation.object or relation.labels[0] != relation.object.labels[0]:
+            world.phrases[Hop(relation)] = [f"have {{}} as {relation.labels[0]}"]
+            world.phrases[Hop(relation, False)] = [f"be the {relation.labels[0]} of {{}}"]
     return world
 
 
@@ -111,6 +159,7 @@ def modelled(domain: str, random: Random) -> World:
     world = World(Index(Schema((), (), ()), stored, aliases, (), {}))
     relations, parts = [], []
     in_tables = random.random() < 0.5  # several values as a class of their own, as SQL has them
+    two_names = random.random() < 0.35
     for name, cls in classes.items():
         names, table = tables[name]
         world.words[cls] = names.split("|")
@@ -131,8 +180,12 @@ def modelled(domain: str, random: Random) -> World:
                     Relation(cls, _iri(cls.iri, synonyms), classes[target], labels, arrow == ">>")
                 )
                 turn = entry.index("<") if "<" in entry else len(entry)
-                world.phrases[Hop(relations[-1])] = entry[1:turn]
-                world.phrases[Hop(relations[-1], False)] = entry[turn + 1 :]
+                _note(world, Hop(relations[-1]), entry[1:turn])
+                _note(world, Hop(relations[-1], False), entry[turn + 1 :])
+            elif entry == "@person" and two_names:
+                for label, pool in (("first name|given name", "@first"), ("last name|surname", "@last")):
+                    attribute = replace(_attribute(world, cls, label, [pool], random), naming=True)
+                    stored[attribute] = _spellings(world, attribute)
             elif entry[0].startswith("+") and in_tables:
                 part = Class(_iri(cls.iri, synonyms), _labels(synonyms, random))
                 world.words[part] = synonyms.split("|")
@@ -155,7 +208,18 @@ def modelled(domain: str, random: Random) -> World:
 
 
 def _spellings(world: World, attribute: Attribute) -> dict[str, tuple[Term, ...]]:
-    return {folded(text): (Term(STRING, text),) for _, text in world.values.get(attribute, ())}
+    texts = [text for _, text in world.values.get(attribute, ())]
+    texts += world.flags.get(attribute, ()) if attribute.kind != "boolean" else ()
+    return {folded(text): (Term(STRING, text),) for text in texts}
+
+
+def _note(world: World, part: Attribute | Hop, phrases: list[str]) -> None:
+    world.phrases[part] = [phrase for phrase in phrases if "{}" in phrase]
+    for phrase in phrases:
+        if phrase[0] == "=" and isinstance(part, Attribute):
+            world.totals[part].append(phrase[1:])
+        elif "{}" not in phrase:
+            world.states[part].append((phrase.lstrip("!"), phrase[0] != "!"))
 
 
 def _iri(start: str, name: str) -> str:
@@ -175,12 +239,17 @@ def _attribute(world: World, cls: Class, synonyms: str, entry: Any, random: Rand
     labels = _labels(f"name|label|{synonyms}|{cls.labels[0]} {synonyms}" if naming else synonyms, random)
     bounds = re.fullmatch(r"([0-9]+)\.\.([0-9]+)", values)
     kind = "number" if bounds else _KINDS.get(values, "text")
+    if flag := values == "flag":
+        kind, values = random.choice(_FLAGS)
     unique = values == "@code" and random.random() < 0.5
     attribute = Attribute(
         cls, _iri(cls.iri, synonyms), labels, kind, unique=unique, many=values[0] == "+", naming=naming
     )
-    world.words[attribute], world.phrases[attribute] = synonyms.split("|"), phrases
-    if bounds:
+    world.words[attribute] = synonyms.split("|")
+    _note(world, attribute, phrases)
+    if flag:
+        world.flags[attribute] = tuple(values.split("|"))
+    elif bounds:
         world.ranges[attribute] = int(bounds[1]), int(bounds[2])
     elif kind == "text":
         codes, _, said = values.lstrip("+").partition("=")
