@@ -12,7 +12,8 @@ from mediator.text.english import stem
 from mediator.text.lexicon import everyday
 from nl_frontend.candidates import runtime
 from nl_frontend.decline.leftovers import Leftovers, is_harmless, scores
-from nl_frontend.form import Aggregate, Candidate, Comparison, Edge, Order
+from nl_frontend.decline.substitutes import substituted
+from nl_frontend.form import Aggregate, Candidate, Comparison, Edge, Missing, Order
 from nl_frontend.languages.language import english
 from nl_frontend.link import SURE
 from nl_frontend.schema import Attribute, Class, Item, Relation
@@ -45,6 +46,8 @@ class Signs:
         self._unnamed = [item for item in leftovers.items - named if not isinstance(item, Relation)]
         labels = [label for item in self._unnamed for label in item.labels[:2]]
         self._near = {at: _nearness(self._tokens[at].text.lower(), labels) for at in self._places}
+        self._substitutes = [substituted(linked.tokens, x) for x in (leftovers.items, self._unnamed)]
+        self._bare = [place for place in self._bare if place not in self._substitutes[1]]
         self._runs = sum(place - 1 not in self._bare for place in self._bare)
         own = [link for link in linked.links if link.item in leftovers.items]
         sure = {link.item for link in own if link.score >= SURE}
@@ -65,6 +68,7 @@ class Signs:
         """A synonym stands for an item that no other word names. A dropped condition has none left."""
         yield 2 * self._near[place]
         yield self._near[place] - max((self._near[x] for x in self._bare if x != place), default=0)
+        yield sum(place in each for each in self._substitutes)
         yield self._only[place]
         yield max(self._only[max(place - 1, 0) : place] + self._only[place + 1 : place + 2], default=0)
         yield len(self._unnamed) - self._runs
@@ -76,6 +80,9 @@ class Signs:
         yield any(isinstance(part, Edge) for part in parts)
         yield any(isinstance(part, Comparison) for part in parts)
         yield any(value.attribute and not value.end for value in self._leftovers.values)  # a guessed code
+        yield any(isinstance(part, Missing) for part in parts) and not any(
+            x.role == "not" for x in self._tokens
+        )
         yield min(len(self._bare), 3) / 3
         yield self._candidate.confidence
         answerable = min(max(self._candidate.answerable, 1e-4), 1 - 1e-4)

@@ -16,7 +16,7 @@ from mediator.config import AskConfig
 from nl_frontend.candidates.focus import part_of
 from nl_frontend.candidates.meaning import meaning
 from nl_frontend.classify import classify
-from nl_frontend.decline import MODEL
+from nl_frontend.decline import MODEL, substitutes
 from nl_frontend.decline.leftovers import Leftovers, is_harmless
 from nl_frontend.decline.signs import Signs, suspects
 from nl_frontend.form import Comparison, Form, parts
@@ -52,6 +52,8 @@ class Sample(NamedTuple):
 
 def train(databases: Mapping[str, Prepared], records: Sequence[Any]) -> None:
     """`databases` are the held-out ones, and `records` the questions about all."""
+    trained = (each for each in records if each["db"] not in databases)
+    substitutes.save(wordings.synonyms((each["question"], each["question_synonyms"]) for each in trained))
     found = [sample for name, database in databases.items() for sample in samples(name, database, records)]
     MODEL.write_text(json.dumps(fit(found), separators=(",", ":")) + "\n", "utf-8")
 
