@@ -13,7 +13,7 @@ from nl_frontend.candidates.features import FILLER, FOREIGN, OTHER_SENSES
 from nl_frontend.candidates.scene import Scene
 from nl_frontend.candidates.senses import columns_of, items_of
 from nl_frontend.form import Comparison, Field, Form, parts
-from nl_frontend.links import Linked, Value
+from nl_frontend.links import Link, Linked, Value
 from nl_frontend.schema import Item
 
 Lexicon: TypeAlias = Mapping[str, set[Item]]
@@ -39,7 +39,8 @@ def lexicon(
 def linked_items(linked: Linked, least: float) -> list[set[Item]]:
     """For each token, those that it names or is a value of."""
     found: list[set[Item]] = [set() for _ in linked.tokens]
-    pairs = [*((x, x.item) for x in linked.links), *((x, x.attribute) for x in linked.values if x.attribute)]
+    pairs: list[tuple[Link | Value, Item]] = [(x, x.item) for x in linked.links]
+    pairs += ((x, x.attribute) for x in linked.values if x.attribute)
     for span, item in pairs:
         for items in found[span.start : span.end] if span.score >= least else ():
             items.add(item)

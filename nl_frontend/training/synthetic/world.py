@@ -27,10 +27,8 @@ _QUALITY = re.compile(r"\b(type|status|category|colou?r|gender|sex|genre|nationa
 _DIRECTIONS = {r"\b(origin|source|start|from)\b": "from", r"\b(destination|end|to)\b": "to"}
 _KINDS: dict[str, Kind] = {"date": "date", "time": "time"}
 _OTHER_DATE = re.compile("(birth|born|dob|death|due|end|expir|last|clos|_to$)[^/#]*$")
-_FLAGS: list[tuple[Kind, str]] = [
-    *[("boolean", "false|true")] * 3,
-    *(("number", "0|1"), ("text", "N|Y"), ("text", "no|yes"), ("text", "F|T")),
-]
+_FLAGS: list[tuple[Kind, str]] = [("boolean", "false|true")] * 3
+_FLAGS += [("number", "0|1"), ("text", "N|Y"), ("text", "no|yes"), ("text", "F|T")]
 
 
 @dataclass
