@@ -38,7 +38,7 @@ Spoilt: TypeAlias = tuple[str, range, Item | None]
 _MADE_UP = 40
 """For each database."""
 _RATE = 0.06
-_THRESHOLD = 0.3
+_THRESHOLD = -0.7
 """In log-odds. Higher declines fewer questions, of both kinds."""
 
 
