@@ -13,7 +13,7 @@ from tests.support.endpoints import config_of, file_source, stand_in, unavailabl
 from tests.support.engines import ask, opened
 from tests.support.people import served
 
-# Not by folder, whose temporary name differs between the processes that must agree on the order.
+# By suite first: their temporary paths differ between the processes that must agree on the order.
 _CASES = sorted(w3c.evaluation_cases(), key=lambda x: (str(x).rpartition("/")[0], x.data, tuple(x.graphs)))
 _DOWN = "http://invalid.endpoint.org/sparql"
 _NEVER_CALLED = "http://example3.org/sparql"

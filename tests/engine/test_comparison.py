@@ -56,7 +56,7 @@ async def test_a_missing_value_is_not_unequal(given, store):
         assert await ask("SELECT ?s { ?s :v ?v FILTER(?v != 5) }") == ["p/2"]
 
 
-@pytest.mark.parametrize("store", sorted(HAS_LISTS))
+@pytest.mark.parametrize("store", sorted(HAS_LISTS - {"trino"}))
 async def test_bounds_hold_for_one_element(given, store):
     async with given(values(store, "int[]", [1, 10], [5, 5, 20])) as ask:
         assert await ask("SELECT ?s ?v { ?s :v ?v FILTER(?v > 2 && ?v < 9) }") == ["p/1 5"]

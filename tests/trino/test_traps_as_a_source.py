@@ -3,6 +3,7 @@
 # ruff: noqa: F401, F403
 import pytest
 
+from tests.engine import test_comparison
 from tests.engine.test_algebra import *
 from tests.engine.test_comparison import *
 from tests.engine.test_identifiers import test_a_transformed_key_joins_and_is_looked_up
@@ -19,3 +20,7 @@ def store(request):
 @pytest.fixture
 def other():
     return "postgresql"
+
+
+async def test_bounds_hold_for_one_element_of_an_array(given):
+    await test_comparison.test_bounds_hold_for_one_element(given, "trino")
