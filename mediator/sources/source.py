@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Collection, Sequence
+from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 import pyarrow as pa
@@ -19,6 +20,11 @@ BATCH_ROWS = 16_384
 
 def record_batch(arrays: Sequence[pa.Array]) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays(arrays, names=[f"c{place}" for place in range(len(arrays))])
+
+
+def transposed(rows: Sequence[Sequence[Any]]) -> list[Sequence[Any]]:
+    """`zip(*rows)` holds an iterator for each row, and so many set off full garbage collections."""
+    return [list(map(itemgetter(place), rows)) for place in range(len(rows[0]) if rows else 0)]
 
 
 Query = TypeVar("Query", bound=NativeQuery)

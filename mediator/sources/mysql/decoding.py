@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from mediator.sources.source import record_batch
+from mediator.sources.source import record_batch, transposed
 from mediator.terms.lexical import format_value
 from mediator.terms.types import NUMERIC, TIMESTAMP, Type
 
@@ -46,7 +46,7 @@ def _array(values: Sequence[Any], type: Type) -> pa.Array:
 
 
 def from_rows(rows: Sequence[Any], types: Sequence[Type]) -> pa.RecordBatch:
-    return record_batch(list(map(_array, zip(*rows, strict=True), types)))
+    return record_batch(list(map(_array, transposed(rows), types)))
 
 
 def as_values(rows: Sequence[Any], types: Sequence[Type]) -> list[Sequence[Any]]:

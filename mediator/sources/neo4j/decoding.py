@@ -17,7 +17,7 @@ from mediator.native.cypher.aggregates import HIGH_UNIT
 from mediator.native.cypher.stored import CRS, WKT, Reading
 from mediator.native.cypher.translator import Output
 from mediator.plan.conversions import shortest_decimal
-from mediator.sources.source import BATCH_ROWS, record_batch
+from mediator.sources.source import BATCH_ROWS, record_batch, transposed
 from mediator.sparql import functions
 from mediator.terms import vocabulary as xsd
 from mediator.terms.dynamic import dynamic_array
@@ -154,7 +154,7 @@ def batches(rows: list[list[Any]], outputs: Sequence[Output], width: int) -> Ite
     def batch(columns: Sequence[Sequence[Any]]) -> pa.RecordBatch:
         return record_batch([_array(columns[place], outputs[place]) for place in range(width)])
 
-    columns: list[Sequence[Any]] = list(zip(*rows, strict=True))
+    columns: list[Sequence[Any]] = transposed(rows)
     outputs = list(outputs)
     for place, output in enumerate(outputs):
         if output.spelt_as and not _TEXTS.issuperset(map(type, columns[place])):

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from mediator.native.sql.sqlite_values import REAL_DIGITS, release
-from mediator.sources.source import record_batch
+from mediator.sources.source import record_batch, transposed
 from mediator.terms.lexical import format_value
 from mediator.terms.types import NUMERIC, TIMESTAMP, Type
 
@@ -30,4 +30,4 @@ def _array(values: Sequence[Any], type: Type) -> pa.Array:
 
 
 def from_rows(rows: Sequence[Any], types: Sequence[Type]) -> pa.RecordBatch:
-    return record_batch(list(map(_array, zip(*rows, strict=True), types)))
+    return record_batch(list(map(_array, transposed(rows), types)))

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from mediator.native.sql.trino_values import AS_NUMBER
-from mediator.sources.source import BATCH_ROWS, record_batch
+from mediator.sources.source import BATCH_ROWS, record_batch, transposed
 from mediator.sources.trino.client import Page
 from mediator.terms.columns import MOST_ON_THE_LOOP
 from mediator.terms.types import DATE, Type
@@ -32,7 +32,7 @@ def _array(values: Sequence[Any], type: Type) -> pa.Array:
 
 
 def _batch(rows: Sequence[Any], types: Sequence[Type]) -> pa.RecordBatch:
-    return record_batch(list(map(_array, zip(*rows, strict=True), types)))
+    return record_batch(list(map(_array, transposed(rows), types)))
 
 
 async def batches_of(page: Page, types: Sequence[Type]) -> AsyncGenerator[pa.RecordBatch, None]:
