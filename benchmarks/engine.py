@@ -1,6 +1,7 @@
 """One large join and aggregate across two sources, with Trino as the engine and without."""
 
 import argparse
+import asyncio
 import statistics
 from dataclasses import replace
 from time import perf_counter, process_time
@@ -20,17 +21,24 @@ from tools.services.system import DEFAULT_FOLDER, HOST
 QUERY = f"""{shop.PREFIX}SELECT ?city (COUNT(*) AS ?count) (SUM(?quantity) AS ?total) {{
     ?person :city ?city . ?purchase :buyer ?person ; :quantity ?quantity }} GROUP BY ?city ORDER BY ?city"""
 _WARM_UP = 3
+_MOST_TRIES = 60
+_STOOD_IN = "Trino was not used"
 
 
 async def _time(name: str, config: Config, runs: int) -> str:
     """Prints the medians, and returns the answer."""
     async with Mediator(config) as mediator:
+        for _ in range(_MOST_TRIES if config.trino else 0):  # the local engine stands in while Trino starts
+            if _STOOD_IN not in await mediator.aexplain(QUERY, analyze=True):
+                break
+            await asyncio.sleep(1)
         times = []
         for _ in range(_WARM_UP + runs):
             wall, processor = perf_counter(), process_time()
             answer = (await mediator.aquery(QUERY)).serialize("tsv")
             times.append((perf_counter() - wall, process_time() - processor))
-        if ("read by Trino" in await mediator.aexplain(QUERY, analyze=True)) != bool(config.trino):
+        plan = await mediator.aexplain(QUERY, analyze=True)
+        if _STOOD_IN in plan or ("read by Trino" in plan) != bool(config.trino):
             raise SystemExit(f"{name} did not compute the join")
     wall, processor = map(statistics.median, zip(*times[_WARM_UP:], strict=True))
     print(f"{name}: {wall:.2f} s, with {processor:.2f} s of the mediator's processor time", flush=True)
