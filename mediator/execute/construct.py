@@ -5,6 +5,7 @@ from contextlib import aclosing
 from itertools import repeat
 from random import getrandbits
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -60,19 +61,16 @@ class Constructor:
         assert isinstance(node, Term)
         if not node.is_blank:
             return TermColumn(node.kind, pa.repeat(_scalar(node.text), batch.rows))
-        return TermColumn(BLANK, pa.array(self._labels(node, batch.rows), pa.string()))
-
-    def _labels(self, blank: Term, rows: int) -> list[str]:
-        return [f"{self._label}{blank.text}n{x}" for x in range(self._solutions, self._solutions + rows)]
+        numbers = pa.array(np.arange(self._solutions, self._solutions + batch.rows)).cast(pa.string())
+        return TermColumn(
+            BLANK, pc.binary_join_element_wise(_scalar(self._label + node.text), numbers, _scalar("n"))
+        )
 
     def _terms(self, node: object, batch: TermBatch) -> Iterable[tuple[str, str | None]]:
-        if isinstance(node, Variable):
-            column = self._column(node, batch)
-            return zip(kinds_of(column), column.text.to_pylist(), strict=True)
-        assert isinstance(node, Term)
-        if node.is_blank:
-            return zip(repeat(BLANK), self._labels(node, batch.rows))
-        return repeat((node.kind, node.text), batch.rows)
+        if isinstance(node, Term) and not node.is_blank:
+            return repeat((node.kind, node.text), batch.rows)
+        column = self._column(node, batch)
+        return zip(kinds_of(column), column.text.to_pylist(), strict=True)
 
     def _one_by_one(self, batch: TermBatch) -> list[TermBatch]:
         """Arrow's fixed costs for each pattern of the template would outweigh a few solutions."""

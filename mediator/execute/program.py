@@ -195,11 +195,11 @@ class Program:
 
 
 async def _if_short(batches: AsyncGenerator[TermBatch, None]) -> list[TermBatch] | None:
-    held: list[TermBatch] = []
+    held, rows = [], 0
     async with aclosing(batches):
         async for batch in batches:
             held.append(batch)
-            if sum(x.rows for x in held) > _MOST_HELD:
+            if (rows := rows + batch.rows) > _MOST_HELD:
                 return None
     return held
 

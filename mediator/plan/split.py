@@ -19,9 +19,11 @@ Capabilities = Callable[[str, Node], bool]
 def split(root: Node, needed: Set[Column], capabilities: Capabilities) -> Node:
     @cache  # a fragment that stands in two places stays one
     def finished(node: Node) -> Node:
-        if isinstance(node, Fragment):
-            return _fragment(node.source, pass_keys(node.plan, partial(capabilities, node.source)))
-        return node.map(finished)
+        if not isinstance(node, Fragment):
+            return node.map(finished)
+        if not any(isinstance(x, Scan) and x.table.takes_keys for x in node.plan.walk()):
+            return node
+        return _fragment(node.source, pass_keys(node.plan, partial(capabilities, node.source)))
 
     return _with_headers(finished(_Splitter(capabilities).place(root)), needed)
 

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from mediator.execute.leaves import at_least_one
 from mediator.execute.trino.route import TRINO, MisfitError, Reading, Route, has_opaque_view
+from mediator.native.sql.postgresql import MICROSECONDS
 from mediator.native.sql.translator import SqlTranslator
 from mediator.native.sql.trino_values import FROM_NUMBER, arrived, quoted
 from mediator.plan.catalogue import Field
@@ -80,7 +81,6 @@ def _escaped(match: re.Match[str]) -> str:
     return f"\\U{ord(match[0]):08X}"
 
 
-_MICROSECONDS = "(extract(epoch FROM {0}) * 1000000)::int8"
 _FINITE = "CASE WHEN isfinite({{0}}) THEN {0} END"
 _BYTES = "convert_to({0}::text, 'UTF8')"
 _LOGIN = "give the catalogue the source's own {}"
@@ -96,8 +96,8 @@ class PostgreSql(_Relational):
         "decimal": _BYTES.format("NULLIF(({0})::numeric, 'NaN')"),
         "binary": _BYTES.format("encode({0}, 'hex')"),
         "date": _FINITE.format("({0} - DATE '1970-01-01')::int8"),
-        "time": _MICROSECONDS,
-        **dict.fromkeys(("timestamp", "instant"), _FINITE.format(_MICROSECONDS)),
+        "time": MICROSECONDS,
+        **dict.fromkeys(("timestamp", "instant"), _FINITE.format(MICROSECONDS)),
     }
     settings: ClassVar = {
         "database": ("current_database()::text", _LOGIN.format("database")),

@@ -34,7 +34,7 @@ _DAY = (
 )
 _CLOCK = "rtrim(rtrim(to_char({0}, 'HH24:MI:SS.US'), '0'), '.')"
 _MOMENT = f"({_DAY} || 'T' || {_CLOCK})"
-_MICROSECONDS = "(extract(epoch FROM {0}) * 1000000)::int8"
+MICROSECONDS = "(extract(epoch FROM {0}) * 1000000)::int8"
 _ENCODE = (
     f"CASE WHEN {{0}} COLLATE \"C\" !~ '[^A-Za-z0-9._~-]' THEN {{0}}"
     f" ELSE (SELECT string_agg(CASE WHEN c COLLATE \"C\" ~ '[{UNRESERVED}]' THEN c"
@@ -48,8 +48,8 @@ _OUTPUTS = {
     "decimal": "NULLIF({0}::numeric, 'NaN')",
     "numeric": "trim_scale({0})::text",
     "date": "CASE WHEN isfinite({0}) THEN {0} - DATE '1970-01-01' END",
-    "time": _MICROSECONDS,
-    **dict.fromkeys(("timestamp", "instant"), f"CASE WHEN isfinite({{0}}) THEN {_MICROSECONDS} END"),
+    "time": MICROSECONDS,
+    **dict.fromkeys(("timestamp", "instant"), f"CASE WHEN isfinite({{0}}) THEN {MICROSECONDS} END"),
     "binary": "encode({0}, 'hex')",
 }
 
