@@ -9,10 +9,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nl_frontend.classify.features import features
+from nl_frontend.form import Form, Select, is_aggregated, parts
 
 TYPES: tuple[Literal["list", "count", "boolean"], ...] = ("list", "count", "boolean")
 OPERATIONS = ("aggregate", "grouping", "order", "limit", "negation")
 MODEL = Path(__file__).with_name("classifier.npz")
+
+
+def operations(form: Form) -> frozenset[str]:
+    """Those of `OPERATIONS` that a form uses."""
+    found = list(parts(form))
+    selects = [part for part in found if isinstance(part, Select)]
+    used = {
+        "aggregate": any(map(is_aggregated, found)),
+        "grouping": any(select.groups for select in selects),
+        "order": any(select.order for select in selects),
+        "limit": any(select.limit or select.within for select in selects),
+        "negation": any(
+            getattr(x, "negated", False) or getattr(x, "operator", "") in ("!=", "except") for x in found
+        ),
+    }
+    return frozenset(name for name in used if used[name])
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,9 +10,9 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from nl_frontend.classify import MODEL, OPERATIONS, TYPES, Classifier
+from nl_frontend.classify import MODEL, OPERATIONS, TYPES, Classifier, operations
 from nl_frontend.classify.features import features
-from nl_frontend.form import Form, Select, is_aggregated, parts, question_type
+from nl_frontend.form import question_type
 from nl_frontend.training.spider import records
 from nl_frontend.training.synthetic.questions import question as made_up_question
 from nl_frontend.training.synthetic.world import domains, modelled
@@ -66,22 +66,7 @@ def made_up() -> Iterator[Example]:
         for _ in range(_MODELS_PER_DOMAIN):
             world = modelled(name, random)
             for text, form in (made_up_question(world, random) for _ in range(_QUESTIONS_PER_MODEL)):
-                yield Example(text, question_type(form), _operations(form))
-
-
-def _operations(form: Form) -> frozenset[str]:
-    found = list(parts(form))
-    selects = [part for part in found if isinstance(part, Select)]
-    needs = {
-        "aggregate": any(map(is_aggregated, found)),
-        "grouping": any(select.groups for select in selects),
-        "order": any(select.order for select in selects),
-        "limit": any(select.limit for select in selects),
-        "negation": any(
-            getattr(x, "negated", False) or getattr(x, "operator", "") in ("!=", "except") for x in found
-        ),
-    }
-    return frozenset(name for name in needs if needs[name])
+                yield Example(text, question_type(form), operations(form))
 
 
 def spider(file: Path) -> list[Example]:

@@ -1,7 +1,6 @@
 """Fits the decline model on databases that the generator never saw, with questions spoilt in several ways."""
 
 import json
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -25,7 +24,7 @@ from nl_frontend.languages import Languages
 from nl_frontend.link import SURE, covered
 from nl_frontend.links import Link, Linked, Value
 from nl_frontend.schema import Attribute, Class, Item
-from nl_frontend.training import wordings
+from nl_frontend.training import additions, wordings
 from nl_frontend.training.corpus import gold
 from nl_frontend.training.gold import Inexpressible
 from nl_frontend.training.spider import Prepared
@@ -35,6 +34,8 @@ from nl_frontend.training.synthetic.world import described
 Spoilt: TypeAlias = tuple[str, range, Item | None]
 """A question, the characters that ask for what the data lacks, and an item taken from the data."""
 
+_CONDITIONS = Path(__file__).with_name("conditions.toml")
+"""Another list than the network's, so that not all of its phrases are known to it."""
 _MADE_UP = 40
 """For each database."""
 _RATE = 0.06
@@ -147,31 +148,10 @@ def _ablated(linked: Linked) -> Iterator[Spoilt]:
     named += ((x.item, x) for x in linked.links if isinstance(x.item, Class | Attribute))
     for item, each in named:
         if each.score >= SURE and not (isinstance(item, Attribute) and item.naming and each in linked.links):
-            span = range(linked.tokens[each.start].start, linked.tokens[each.end - 1].end)
-            yield linked.plain.question, span, item
+            yield linked.plain.question, additions.characters(linked, each), item
 
 
 def _extended(linked: Linked, random: Random) -> Iterator[Spoilt]:
     """The question has a further condition, another attribute or another value."""
-    question, tokens = linked.plain.question, linked.tokens
-    places: list[tuple[str, int, int]] = []
-    for link in linked.links:
-        start, end = tokens[link.start].start, tokens[link.end - 1].end
-        if link.score >= SURE and isinstance(link.item, Class):
-            places += ("before", start, start), ("after", end, end)
-        elif link.score >= SURE and isinstance(link.item, Attribute) and link.start < 6:
-            places.append(("asked", start, end))
-    for value in (x for x in linked.values if x.terms and x.score >= SURE and not x.quoted):
-        places.append(("instead", tokens[value.start].start, tokens[value.end - 1].end))
-    if any(kind == "after" for kind, _, _ in places):
-        end = len(question.rstrip(" ?."))
-        places.append(("after", end, end))
-    for kind, start, end in places:
-        added = f" {random.choice(_conditions()[kind])} "
-        yield question[:start] + added + question[end:], range(start, start + len(added)), None
-
-
-@cache
-def _conditions() -> dict[str, list[str]]:
-    lists = tomllib.loads(Path(__file__).with_name("conditions.toml").read_text("utf-8"))
-    return {kind: [phrase.strip() for phrase in text.split(",")] for kind, text in lists.items()}
+    for place in additions.places(linked):
+        yield *additions.filled(linked.plain.question, place, random, _CONDITIONS), None

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from nl_frontend import form as f
 from nl_frontend.candidates import Beam, Walk
-from nl_frontend.classify import Classification
+from nl_frontend.classify import Classification, operations
 from nl_frontend.links import Linked, Value
 
 EVIDENCE = (
@@ -52,15 +52,9 @@ def _by_form(form: f.Form, linked: Linked, hints: Classification) -> Iterator[fl
     yield len(selects)
 
     yield math.log(0.02 + hints.types[f.question_type(form)])
-    operations = {
-        "aggregate": any(map(f.is_aggregated, parts)),
-        "grouping": any(select.groups for select in selects),
-        "order": any(select.order for select in selects),
-        "limit": any(select.limit or select.within for select in selects),
-        "negation": any(getattr(x, "negated", False) or getattr(x, "operator", "") == "!=" for x in parts),
-    }
-    yield sum(math.log(0.05 + abs(hints.operations[name] - (not used))) for name, used in operations.items())
-    yield operations["negation"] and not any(token.role == "not" for token in linked.tokens)
+    used = operations(form)
+    yield sum(math.log(0.05 + abs(chance - (name not in used))) for name, chance in hints.operations.items())
+    yield "negation" in used and not any(token.role == "not" for token in linked.tokens)
 
 
 def _coverage(

@@ -12,7 +12,7 @@ from nl_frontend.form import Form
 from nl_frontend.link import Linker, covered
 from nl_frontend.links import Linked
 from nl_frontend.schema import Class, Item
-from nl_frontend.training import wordings
+from nl_frontend.training import additions, wordings
 from nl_frontend.training.examples import Example
 from nl_frontend.training.gold import Inexpressible, Tables, form_of
 from nl_frontend.training.oracle import path_to
@@ -77,7 +77,7 @@ class Corpus:
             example = self.made_up(source, world, linker, random)
         if (luck := random.random()) >= _EXTENDED + _PADDED:
             return example
-        text, added = wordings.extended(example.linked, random, idle=luck >= _EXTENDED)
+        text, added = additions.extended(example.linked, random, idle=luck >= _EXTENDED)
         linked = linker.link(text)
         if luck >= _EXTENDED:
             return replace(example, linked=linked)

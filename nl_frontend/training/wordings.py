@@ -1,20 +1,15 @@
 """Other ways to type a question: casually, the other way round, and to be answered yes or no."""
 
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from functools import cache
-from pathlib import Path
 from random import Random
 from typing import Any
 
 from mediator.text.english import STOP_WORDS
 from nl_frontend import form as f
-from nl_frontend.links import Linked
-from nl_frontend.schema import Class
 from nl_frontend.training.gold.graph import substituted
 
 _OPENING = re.compile(
@@ -85,28 +80,6 @@ def proper(question: str, random: Random) -> str:
         + question[1:].rstrip("?. ")
         + random.choice(["?", "?", ""] if asks else [".", ""])
     )
-
-
-def extended(linked: Linked, random: Random, idle: bool = False) -> tuple[str, range]:
-    """With a further condition, or with words that ask for nothing, and the characters that were added."""
-    question, tokens = linked.plain.question, linked.tokens
-    nouns = [link for link in linked.links if isinstance(link.item, Class) and link.score >= 0.7]
-    places = [("after", len(question.rstrip("?. ")))]
-    for noun in random.sample(nouns, min(1, len(nouns))):
-        places += [("before", tokens[noun.start].start)] * 3 + [("after", tokens[noun.end - 1].end)] * 2
-    kind, place = random.choice(places)
-    kind = f"idle_{kind}" if idle else kind
-    if idle and random.random() < 0.4:
-        kind, place, question = "openings", 0, question[0].lower() + question[1:]
-    phrase = random.choice(_additions()[kind])
-    added = f" {phrase}" if kind.endswith("after") else f"{phrase} "
-    return question[:place] + added + question[place:], range(place, place + len(added))
-
-
-@cache
-def _additions() -> dict[str, list[str]]:
-    lists = tomllib.loads(Path(__file__).with_name("additions.toml").read_text("utf-8"))
-    return {kind: re.split(r",\s+", text) for kind, text in lists.items()}
 
 
 def whether(question: str, form: f.Form, random: Random) -> tuple[str, f.Form] | None:

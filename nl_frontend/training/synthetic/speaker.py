@@ -37,6 +37,7 @@ _TIMES: dict[f.Operator, str] = {
     "<=": "in {} or earlier|no later than {}",
     "=": "in {}|in {}|in {}|during {}",
 }
+_LIFE = re.compile(r"birth|\b(born|dob|age)\b")
 
 
 class Unsayable(Exception):
@@ -235,10 +236,12 @@ class Speaker:
         left, most = self.field(node, "number", "date"), self.chance(0.6)
         word, order = self.word(left.attribute), f.Order(left, most)
         if self.world.is_time(left.attribute):
-            if "birth" in word:
+            if _LIFE.search(word):
                 return f"{'youngest' if most else 'oldest'} {noun}", order
-            grade = self.one_of("latest|most recent|newest|last" if most else "earliest|first|oldest")
-            alone = sum(map(self.world.is_time, self.world.index.schema.attributes_of[node.cls])) == 1
+            attributes = self.world.index.schema.attributes_of[node.cls]
+            early = "earliest|first" + "|oldest" * (not any(_LIFE.search(x.labels[0]) for x in attributes))
+            grade = self.one_of("latest|most recent|newest|newest|last" if most else early)
+            alone = sum(map(self.world.is_time, attributes)) == 1
             alone |= left.attribute == self.world.main_date(node.cls)
             return (f"{grade} {noun}" if alone else f"{noun} with the {grade} {word}"), order
         if (adjectives := self.world.adjectives(left.attribute, most)) and self.chance(0.7):
