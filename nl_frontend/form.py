@@ -70,6 +70,8 @@ class Aggregate:
     distinct: bool = False
     once: bool = False
     """Whether each member's value counts once in a group, however many rows the joins give it."""
+    without: Edge | None = None
+    """For a count of a node: members count even if they have no match across this edge."""
 
 
 @dataclass(frozen=True, slots=True)

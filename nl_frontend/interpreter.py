@@ -12,7 +12,7 @@ from mediator.extensions import Graph
 from nl_frontend.ages import with_ages, without_needless_ages
 from nl_frontend.classify import Classification, classify
 from nl_frontend.construct import UnfitError, construct
-from nl_frontend.construct.repeats import counted_once, once_each
+from nl_frontend.construct.repeats import averaged_over_all, counted_once, once_each
 from nl_frontend.decline import Objection, objection
 from nl_frontend.decline.leftovers import Leftovers
 from nl_frontend.form import Candidate, Form, question_type
@@ -129,4 +129,5 @@ class Interpreter:
         form = counted_once(
             expanded(without_needless_ages(meant, index), linked.formulas, index.schema), linked
         )
+        form = averaged_over_all(form, linked)
         return meant, form, construct(once_each(form, linked, index), index)

@@ -178,7 +178,8 @@ class Reading:
                 return f"({self._say(_SIGNS[sign], **sides)})"
             case Aggregate("count", Node(cls=item) | Field(attribute=item), distinct):
                 different = distinct and isinstance(expression.of, Field)
-                return self._say("count_distinct" if different else "count_of", things=self._plural(item))
+                text = self._say("count_distinct" if different else "count_of", things=self._plural(item))
+                return self._say("with_unlinked", value=text) if expression.without else text
         what = expression.of
         inner = self._value(what, select) if isinstance(what, Arithmetic) else self._bare(what)
         text = self._say(expression.function, attribute=inner)

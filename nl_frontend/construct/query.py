@@ -82,7 +82,7 @@ class Writer:
 
 class _Select:
     def __init__(self, select: Select, writer: Writer, given: Mapping[Node, str] | None = None) -> None:
-        self._select = select
+        self._select, self._writer = select, writer
         self._spelling, self._constants = writer.spelling, writer.constants
         self.pattern = pattern = Pattern(select, writer.index, writer.spelling, given or {})
         self._aggregates = aggregates = shapes.aggregates(select)
@@ -138,7 +138,7 @@ class _Select:
             f"{'DESC' if x.descending else 'ASC'}({self._constants.comparable(pattern.operand(x.by))})"
             for x in select.order
         ]
-        body = self._firsts(self._once(self.body(), keys))
+        body = self._firsts(self._with_unmatched(self._once(self.body(), keys)))
         lines = block(f"SELECT {'DISTINCT ' * select.distinct}{' '.join(heads)} WHERE", body)
         lines += [f"GROUP BY {' '.join(keys)}"] * bool(keys)
         lines += f"HAVING ({' && '.join(having)})".split("\n") * bool(having)
@@ -173,6 +173,16 @@ class _Select:
             listed = " ".join(dict.fromkeys((*keys, *members, *variables)))
             lines += block("UNION" * bool(lines), block(f"SELECT DISTINCT {listed} WHERE", body))
         return lines or body
+
+    def _with_unmatched(self, body: list[str]) -> list[str]:
+        """A branch for the members that count though a join would drop them."""
+        for each in self._aggregates:
+            if isinstance(each, Aggregate) and each.without and isinstance(each.of, Node):
+                side = shapes.side(self._select, each.of, each.without)
+                assert side
+                names = [self.pattern.operand(output).text for output in side.outputs]
+                return block("", body) + block("UNION", self._writer.query(side, names).lines)
+        return body
 
     def _firsts(self, body: list[str]) -> list[str]:
         """The rows that have their group's best value."""

@@ -1,10 +1,11 @@
-"""Joins repeat rows. The question's wording tells where that is meant."""
+"""Joins repeat rows and drop them. The question's wording tells where that is meant."""
 
 from dataclasses import replace
 
 from nl_frontend.construct import shapes
 from nl_frontend.construct.shapes import rewritten
-from nl_frontend.form import Aggregate, Field, Form, Node, Select
+from nl_frontend.decline.operations import asks_for
+from nl_frontend.form import Aggregate, Arithmetic, Field, Form, Node, Select, parts
 from nl_frontend.index import Index
 from nl_frontend.link import covered
 from nl_frontend.links import Linked
@@ -57,3 +58,23 @@ def counted_once(form: Form, linked: Linked) -> Form:
         return rewritten(select, Aggregate, lambda each: once.get(each, each)) if once else select
 
     return rewritten(form, Select, settled)
+
+
+def averaged_over_all(form: Form, linked: Linked) -> Form:
+    """`The average number of sales per rep` divides by all reps, and not only by those with a sale."""
+
+    def settled(select: Select) -> Select:
+        match shapes.aggregates(select):
+            case [Aggregate("count", Node() as many) as top, Aggregate("count", Node() as each) as bottom]:
+                path = shapes.span(select, [many, each])
+            case _:
+                return select
+        edges = (x for x in select.edges if each in (x.subject, x.object) and {x.subject, x.object} <= path)
+        edge = next((x for x in edges if shapes.side(select, each, x)), None)
+        if not edge or any(isinstance(part, Select) for part in parts(select.having)):
+            return select
+        ratio = Arithmetic("/", top, bottom)
+        whole = replace(ratio, right=replace(bottom, distinct=True, without=edge))
+        return rewritten(select, Arithmetic, lambda x: whole if x == ratio else x)
+
+    return rewritten(form, Select, settled) if asks_for("avg", linked.tokens) else form

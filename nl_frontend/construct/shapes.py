@@ -114,6 +114,26 @@ def span(select: Select, nodes: Collection[Node]) -> frozenset[Node]:
         kept -= loose
 
 
+def side(select: Select, node: Node, cut: Edge) -> Select | None:
+    """The node's members and their groups, with what lies across an edge left out. None if that is needed."""
+    nodes, edges = [node], [edge for edge in select.edges if edge != cut]
+    for each in nodes:
+        pairs = [(x.subject, x.object) for x in edges if each in (x.subject, x.object)]
+        nodes += (end for pair in pairs for end in pair if end not in nodes)
+
+    def is_own(*expressions: Expression) -> set[bool]:
+        return {each in nodes for expression in expressions for each in nodes_in(expression)}
+
+    if False in is_own(*select.groups) or any(len(is_own(*tested([x]))) > 1 for x in select.where):
+        return None
+    return Select(
+        tuple(dict.fromkeys((node, *select.groups))),
+        tuple(nodes),
+        tuple(edge for edge in edges if edge.subject in nodes),
+        tuple(each for each in select.where if True in is_own(*tested([each]))),
+    )
+
+
 def repeating(select: Select, nodes: Collection[Node]) -> list[Node]:
     """The other nodes that may have several members for one choice of these."""
     reached, found = list(span(select, nodes)), []

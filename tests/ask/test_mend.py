@@ -7,10 +7,11 @@ import pytest
 from mediator import Mediator
 from mediator.config import AskConfig
 from nl_frontend.construct import UnfitError
-from nl_frontend.form import Aggregate, Comparison, Edge, Field, Missing, Node, Order, Select
+from nl_frontend.form import Aggregate, Arithmetic, Comparison, Edge, Field, Missing, Node, Order, Select
 from nl_frontend.index import build_index
 from nl_frontend.interpreter import Interpreter
 from nl_frontend.languages import Languages
+from nl_frontend.links import Value
 from tests.support.asking import attribute, triples_map, write_graph
 
 YEAR = date.today().year
@@ -148,3 +149,25 @@ def test_a_definition_with_an_unknown_word_is_left_in_the_question(office):
     linked = office.interpreter.link("margin of sales, where margin is price minus tax", "en")
     assert not linked.formulas
     assert "tax" in linked.text
+
+
+@pytest.mark.parametrize(
+    ("question", "tested", "grouped", "expected"),
+    [
+        ("average number of sales per rep", None, None, [(1,)]),
+        ("average number of sales with a price over 9 per rep", "price", None, [(2 / 3,)]),
+        ("average number of sales per rep with a salary over 9", "salary", None, [(1.5,)]),
+        ("average number of sales per rep by city", None, "city", [("Bath", 2), ("Hull", 0), ("York", 1)]),
+        ("average number of sales per rep by price", None, "price", [(8, 1), (10, 1), (30, 1)]),
+        ("sales divided by the reps with a sale", None, None, [(1.5,)]),
+    ],
+)
+def test_an_average_count_takes_in_members_with_none(office, question, tested, grouped, expected):
+    def form(linked):
+        ratio = Arithmetic("/", *(Aggregate("count", node, True) for node in (office.sale, office.rep)))
+        groups = (office.field(grouped),) if grouped else ()
+        where = (Comparison(office.field(tested), ">", Value(0, 0, "number", "9")),) if tested else ()
+        return office.joined(*groups, ratio, where=where, groups=groups)
+
+    rows = [(*keys, float(average)) for *keys, average in office.rows(question, form)]
+    assert rows == [(*keys, pytest.approx(average)) for *keys, average in expected]
