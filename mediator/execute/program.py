@@ -93,12 +93,12 @@ class Program:
     def __init__(self, plan: Plan, variables: Sequence[str], runtime: Runtime) -> None:
         self.plan = plan
         self.stages = [Stage(output, variables, runtime) for output in plan.outputs]
-        self.shortcut = plan.shortcut and Program(plan.shortcut, variables, runtime)
-        self.hopeful = plan.hopeful and Program(plan.hopeful, variables, runtime)
+        self.shortcut = Program(plan.shortcut, variables, runtime) if plan.shortcut else None
+        self.hopeful = Program(plan.hopeful, variables, runtime) if plan.hopeful else None
         self.premises = [[Program(check, (), runtime) for check in checks] for checks in plan.premises]
         outputs = plan.hopeful.outputs if plan.hopeful else ()
         self._may_hurry = sum(Estimator(x.node).rows(x.node) for x in outputs) < _MOST_HELD / 4
-        self.check = plan.check and Program(plan.check, (), runtime)
+        self.check = Program(plan.check, (), runtime) if plan.check else None
 
     def solutions(self, run: Run) -> AsyncGenerator[TermBatch, None]:
         return self._checked(self.check, run) if self.check else self._trusted(run)

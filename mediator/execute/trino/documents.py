@@ -9,12 +9,11 @@ from urllib.parse import unquote, urlsplit
 
 import orjson
 
-from mediator.execute.trino.route import TRINO, MisfitError, Reading, Route, select
+from mediator.execute.trino.route import TRINO, WITHIN_TRINO, MisfitError, Reading, Route, select
 from mediator.native.mongodb.stream import places_of, table_of
 from mediator.native.mongodb.tables import Place
 from mediator.native.mongodb.values import DATATYPES
 from mediator.native.mongodb.values import Reading as Spelling
-from mediator.native.sql.translator import SqlTranslator
 from mediator.native.sql.trino import MOMENT
 from mediator.native.sql.trino_values import quoted
 from mediator.plan.nodes import Fragment, Node, Scan
@@ -82,7 +81,7 @@ class MongoDb(Route):
         return f"(SELECT {', '.join(items) or '1 AS c0'} FROM {self._table(scan.table.name)})"
 
     def reading(self, fragment: Fragment) -> Reading | None:
-        translator, leaves = SqlTranslator(TRINO, lambda sql, _: sql), dict[Node, str]()
+        leaves: dict[Node, str] = {}
 
         def without_scans(node: Node) -> Node:
             if not isinstance(node, Scan):
@@ -93,9 +92,9 @@ class MongoDb(Route):
         if self._database != self._database.lower() or not all(map(_is_flat, _scans([fragment]))):
             return None
         plan = without_scans(fragment.plan)
-        if not all(node in leaves or translator.supports(node) for node in plan.walk()):
+        if not all(node in leaves or WITHIN_TRINO.supports(node) for node in plan.walk()):
             return None
-        return select(translator, plan, fragment, leaves)
+        return select(WITHIN_TRINO, plan, fragment, leaves)
 
     async def verify(self) -> None:
         schemas = await self.client.rows(f"SHOW SCHEMAS FROM {TRINO.quote(self.catalogue)}")

@@ -16,6 +16,8 @@ from mediator.sources.trino.client import Client
 from mediator.sources.trino.translator import with_literals
 
 TRINO = Trino()
+WITHIN_TRINO = SqlTranslator(TRINO, lambda sql, _: sql)
+"""For rows that stay there, and so keep their types."""
 
 
 class MisfitError(MediatorError):
@@ -64,7 +66,7 @@ class OwnTables(Route):
     def reading(self, fragment: Fragment) -> Reading | None:
         if has_opaque_view(fragment.plan):
             return None
-        return select(SqlTranslator(TRINO, lambda sql, _: sql), fragment.plan, fragment)
+        return select(WITHIN_TRINO, fragment.plan, fragment)
 
     async def verify(self) -> None:
         await self.client.rows("SELECT 1")

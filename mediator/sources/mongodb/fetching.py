@@ -1,7 +1,7 @@
 """Runs pipelines with their probes, and gives their documents."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Coroutine
+from collections.abc import AsyncGenerator
 from contextlib import suppress
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
@@ -18,6 +18,7 @@ from mediator.sources.mongodb.columns import Documents, is_packable
 from mediator.sources.mongodb.commands import Commands, Probing
 from mediator.sources.mongodb.cursors import Cursor, PackedCursor
 from mediator.sources.source import BATCH_ROWS
+from mediator.tasks import Tasks
 
 Chunks: TypeAlias = AsyncGenerator[tuple[Documents, MongoQuery], None]
 """Documents, and the query whose readers suit them."""
@@ -32,7 +33,7 @@ class Fetcher:
     def __init__(self, database: AsyncDatabase[Document]) -> None:
         self._database = database
         self._commands: WeakKeyDictionary[MongoQuery, Commands] = WeakKeyDictionary()
-        self._closing: set[asyncio.Task[None]] = set()
+        self._closing = Tasks()
 
     def chunks(self, query: MongoQuery, arguments: Arguments, options: Document, end: float) -> Chunks:
         """No more than `end` rows are wanted."""
@@ -41,7 +42,7 @@ class Fetcher:
         return self._streamed(query, arguments, options, end)
 
     async def close(self) -> None:
-        await asyncio.gather(*self._closing)
+        await self._closing.wait()
 
     async def _held(self, query: MongoQuery, arguments: Arguments, options: Document) -> Chunks:
         """Any failure in the server hands the plan back. If the data were not its cause, it will recur."""
@@ -128,11 +129,7 @@ class Fetcher:
                 await cursor.close()
 
         if ahead or cursor.needs_closing:
-            self._aside(close())
-
-    def _aside(self, work: Coroutine[Any, Any, None]) -> None:
-        self._closing.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._closing.discard)
+            self._closing.add(asyncio.create_task(close()))
 
 
 def _raise_if_final(error: Exception) -> None:

@@ -28,6 +28,7 @@ from mediator.sources.pool import Pool
 from mediator.sources.source import BATCH_ROWS
 from mediator.sources.sql.source import SqlSource
 from mediator.sources.sql.tables import ColumnTable, TableName
+from mediator.tasks import Tasks
 from mediator.terms.columns import MOST_LISTED
 
 _FIRST_ROWS = 1024
@@ -62,7 +63,7 @@ class MySqlSource(SqlSource):
             config.connections, lambda: Session.open(config.url), Session.is_open, Session.close
         )
         self._short: WeakSet[SqlQuery] = WeakSet()
-        self._stopping: set[asyncio.Task[None]] = set()
+        self._stopping = Tasks()
 
     def _error(self, error: BaseException) -> MediatorError:
         if _code(error) in _PAST_DEADLINE:
@@ -84,8 +85,7 @@ class MySqlSource(SqlSource):
                 self._pool.release(successor, reusable=stopped)
 
         session.close()
-        self._stopping.add(task := asyncio.create_task(stop()))
-        task.add_done_callback(self._stopping.discard)
+        self._stopping.add(asyncio.create_task(stop()))
 
     async def _begin(self, work: Callable[[Session], Awaitable[T]]) -> tuple[Session, T]:
         """The caller then holds the session. One that died in the pool is replaced."""
@@ -222,4 +222,4 @@ class MySqlSource(SqlSource):
 
     async def close(self) -> None:
         self._pool.close()
-        await asyncio.gather(*self._stopping)
+        await self._stopping.wait()

@@ -26,6 +26,7 @@ from mediator.sources.postgresql.inventory import read_inventory
 from mediator.sources.source import BATCH_ROWS
 from mediator.sources.sql.source import SqlSource
 from mediator.sources.sql.tables import ColumnTable, TableName
+from mediator.tasks import Tasks
 from mediator.terms.columns import MOST_LISTED
 
 Connection: TypeAlias = "asyncpg.Connection[Any]"
@@ -52,6 +53,11 @@ def _limited(sql: str, rows: int) -> str:
     return f"SELECT * FROM ({sql}) AS q LIMIT {rows}"
 
 
+def _stop_reading(connection: Any) -> None:
+    if not connection.is_closed():
+        connection._transport.pause_reading()
+
+
 class PostgreSqlSource(SqlSource):
     language = "postgres"
 
@@ -62,7 +68,7 @@ class PostgreSqlSource(SqlSource):
         )
         self._types: dict[int, catalogue.PgType] = {}
         self._was_large: WeakKeyDictionary[SqlQuery, bool] = WeakKeyDictionary()
-        self._closing: set[asyncio.Task[None]] = set()
+        self._closing = Tasks()
 
     async def _connect(self) -> Connection:
         connection = await asyncpg.connect(
@@ -87,8 +93,7 @@ class PostgreSqlSource(SqlSource):
 
         The driver's own `close` goes on reading, and fails if more of a COPY's rows arrive.
         """
-        if not connection.is_closed():
-            connection._transport.pause_reading()
+        _stop_reading(connection)
 
         async def close() -> None:
             if not connection.is_closed():
@@ -96,9 +101,7 @@ class PostgreSqlSource(SqlSource):
                 connection._cancel_current_command(sent)
                 await asyncio.wait([sent], timeout=_CANCEL_SECONDS)
 
-        task = asyncio.create_task(close())
-        self._closing.add(task)
-        task.add_done_callback(self._closing.discard)
+        task = self._closing.add(asyncio.create_task(close()))
         task.add_done_callback(lambda _: self._pool.release(connection, reusable=False))
 
     @asynccontextmanager
@@ -230,6 +233,7 @@ class PostgreSqlSource(SqlSource):
     async def _copy(self, query: SqlQuery, values: list[Any]) -> AsyncGenerator[pa.RecordBatch, None]:
         chunks: asyncio.Queue[bytes | None] = asyncio.Queue(1)
         pending, enough = bytearray(), _FIRST_BYTES
+        copying: Connection | None = None
 
         async def receive(rows: bytes) -> None:
             nonlocal enough
@@ -240,11 +244,16 @@ class PostgreSqlSource(SqlSource):
                 pending.clear()
 
         async def copy() -> None:
+            nonlocal copying
             try:
                 await self.ping()  # which gets rid of connections that have died
                 async with self._connection() as connection:
                     sql = await self._with_literals(connection, query, values)
-                    await connection.copy_from_query(sql, output=receive, format="csv")
+                    try:
+                        copying = connection
+                        await connection.copy_from_query(sql, output=receive, format="csv")
+                    finally:
+                        copying = None
                 if pending:
                     await chunks.put(bytes(pending))
             except Exception:
@@ -260,6 +269,8 @@ class PostgreSqlSource(SqlSource):
                     yield batch.slice(start, BATCH_ROWS)
             await task
         finally:
+            if copying:  # more rows may come before the task learns that it is cancelled
+                _stop_reading(copying)
             task.cancel()
             await asyncio.gather(task, return_exceptions=True)
 
@@ -268,4 +279,4 @@ class PostgreSqlSource(SqlSource):
 
     async def close(self) -> None:
         self._pool.close()
-        await asyncio.gather(*self._closing)
+        await self._closing.wait()

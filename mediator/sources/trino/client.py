@@ -14,6 +14,7 @@ import orjson
 
 from mediator.config import SourceConfig
 from mediator.errors import DeadlineError, MediatorError, SourceError, suggest
+from mediator.tasks import Tasks
 
 Page: TypeAlias = dict[str, Any]
 
@@ -51,7 +52,7 @@ class Client:
         self.login = (self.origin, self.user)
         self._turns = asyncio.Semaphore(config.connections)
         self._opened: aiohttp.ClientSession | None = None
-        self._stopping: set[asyncio.Task[None]] = set()
+        self._stopping = Tasks()
 
     def _failure(self, cause: str) -> SourceError:
         return SourceError(self._config.name, self._shown(cause))
@@ -162,8 +163,7 @@ class Client:
                 async with self._session.delete(following, timeout=_CANCEL_TIMEOUT, allow_redirects=False):
                     pass
 
-        self._stopping.add(task := asyncio.create_task(stop()))
-        task.add_done_callback(self._stopping.discard)
+        task = self._stopping.add(asyncio.create_task(stop()))
         task.add_done_callback(lambda _: self._turns.release())
 
     async def rows(self, sql: str, seconds: float | None = None) -> list[list[Any]]:
@@ -186,6 +186,6 @@ class Client:
         return await self._request("GET", f"/v1/query/{query}")
 
     async def close(self) -> None:
-        await asyncio.gather(*self._stopping)
+        await self._stopping.wait()
         if self._opened:
             await self._opened.close()

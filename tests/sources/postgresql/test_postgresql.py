@@ -1,12 +1,16 @@
 import asyncio
 import re
+import time
 from contextlib import asynccontextmanager
 
 import pytest
 
+from mediator import loops
 from mediator.config import Config, SourceConfig
 from mediator.errors import DeadlineError, MappingError, SourceError
+from mediator.native.sql.translator import SqlQuery
 from mediator.sources.postgresql import adapter
+from mediator.terms.types import TEXT
 from tests.support.engines import ask as ask_engine
 from tests.support.engines import opened
 from tests.support.given import PROLOGUE, Asker
@@ -253,3 +257,25 @@ async def test_a_date_is_sent_as_it_is(tmp_path, url, monkeypatch, few_rows, typ
     async with mapped(tmp_path, url) as ask:
         assert await ask(f"SELECT ?s {{ ?s :v ?v FILTER(?v >= {a}) }}") == ["p/1"]
         assert await ask(f"SELECT ?s {{ ?s :v ?v VALUES ?v {{ {a} {b} }} }}") == ["p/1", "p/2"]
+
+
+def test_rows_that_arrive_as_a_copy_is_given_up_are_not_read(url, monkeypatch):
+    """uvloop reads several times in a turn, before the driver learns that nobody waits."""
+    monkeypatch.setattr(adapter, "_BATCH_BYTES", 1)
+    pause = "CASE WHEN n = 4000 THEN pg_sleep(0.2)::text ELSE '' END"
+    sql = f"SELECT repeat('x', 1000) || {pause} FROM generate_series(1, 4300) AS n"
+    errors = []
+
+    async def give_up():
+        asyncio.get_running_loop().set_exception_handler(lambda _, context: errors.append(context))
+        source = adapter.PostgreSqlSource(SourceConfig("db", "postgresql", url))
+        batches, rows = source.run(SqlQuery(sql, (sql,), (), (TEXT,), 4300), None, None), 0
+        while rows < 3980:
+            rows += (await anext(batches)).num_rows
+        await asyncio.sleep(0.05)
+        time.sleep(0.4)
+        await batches.aclose()
+        await source.close()
+
+    loops.run(give_up())
+    assert not errors
