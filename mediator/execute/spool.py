@@ -40,6 +40,6 @@ class Spool:
         return pa.Table.from_batches(self._batches, self.schema)
 
     def close(self) -> None:
-        self._writer = None
+        self._batches, self._writer = [], None  # an error's traceback may hold the spool for long
         if self._file:
             self._file.close()

@@ -36,10 +36,10 @@ def whole_json(document: object) -> web.Response:
 
 
 class Courier:
-    def __init__(self, config: Config, access: Access) -> None:
+    def __init__(self, config: Config, access: Access, pacing: Pacing) -> None:
         self._sources = config.sources
         self._access = access
-        self._pacing = Pacing()
+        self._pacing = pacing
         self._is_logged = bool(config.server.audit or config.server.log_requests)
         """Then a short answer leaves only after its line is written."""
 

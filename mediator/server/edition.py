@@ -10,6 +10,7 @@ from mediator.errors import ConfigError
 from mediator.execute.engine import Engine
 from mediator.server.access import Access
 from mediator.server.admission import Admission
+from mediator.server.backlog import Pacing
 from mediator.server.delivery import Courier
 from mediator.server.desk import Desk
 from mediator.server.logs import Audit
@@ -17,11 +18,11 @@ from mediator.server.visit import Visit
 
 
 class Edition:
-    def __init__(self, config: Config, admission: Admission) -> None:
+    def __init__(self, config: Config, admission: Admission, pacing: Pacing) -> None:
         self.config = config
         self.engine = Engine(config)
         self.access = Access(config)
-        self.courier = Courier(config, self.access)
+        self.courier = Courier(config, self.access, pacing)
         self.desks: dict[Grant, Desk] = {}
         self.audit: Audit | None = None
         self.visits: dict[str, Visit] = {}

@@ -57,6 +57,7 @@ class Endpoint:
             return response
         finally:
             del edition.visits[visit.id]
+            visit.task = None  # its context holds the visit, and the cycle would keep the reply
             outcome = "cancelled" if visit.cancelled else "aborted" if visit.aborted else outcome
             self._site.metrics.count(visit, outcome)
             if edition.audit or edition.config.server.log_requests:

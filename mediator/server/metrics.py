@@ -46,6 +46,12 @@ class Metrics:
                 self._source_queries[source] += 1
                 self._source_rows[source] += rows
 
+    def failures(self) -> int:
+        return sum(count for (_, outcome), count in self._requests.items() if outcome != "200")
+
+    def rows_read(self) -> int:
+        return sum(self._source_rows.values())
+
     def samples(self, running: int, waiting: int, causes: Mapping[str, str | None]) -> Iterator[Sample]:
         for (route, outcome), count in self._requests.items():
             yield "requests", "_total", {"route": route, "outcome": outcome}, count

@@ -9,6 +9,7 @@ from typing import Any
 from mediator.config import Config, load_config
 from mediator.errors import ConfigError, MediatorError, OverloadedError
 from mediator.server.admission import Admission
+from mediator.server.backlog import Pacing
 from mediator.server.edition import Edition
 from mediator.server.logs import as_unicode, log
 from mediator.server.metrics import Metrics
@@ -16,6 +17,7 @@ from mediator.server.peers import Peers, Team
 from mediator.server.processes import check_listening
 from mediator.server.tls import tls_context
 from mediator.server.visit import Visit
+from mediator.tasks import Tasks
 
 _POLL_SECONDS = 0.05
 _SHOWN_CHARACTERS = 10_000
@@ -25,14 +27,15 @@ class Site:
     def __init__(self, config: Config, address: str, team: Team | None) -> None:
         self.tls = tls_context(config)
         self.admission = Admission(config)
-        self.edition = Edition(config, self.admission)
+        self._pacing = Pacing()
+        self.edition = Edition(config, self.admission, self._pacing)
         self.metrics = Metrics()
         self.peers = Peers(self._obey, team.socket if team else None)
         self._team = team
         self._address = address
         self._reloading = asyncio.Lock()
         self._retiring: set[Edition] = set()
-        self._tasks: set[asyncio.Task[Any]] = set()
+        self._tasks = Tasks()
 
     async def open(self) -> None:
         await self.edition.open()
@@ -40,9 +43,7 @@ class Site:
             log.warning("source '%s' can't be reached; queries that need it fail until it can", name)
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.cancel()
         for edition in (self.edition, *self._retiring):
             await edition.close()
 
@@ -55,9 +56,7 @@ class Site:
 
     def _aside(self, work: Any) -> asyncio.Task[Any]:
         """It outlives the request that asked for it."""
-        self._tasks.add(task := asyncio.create_task(work, context=Context()))
-        task.add_done_callback(self._tasks.discard)
-        return task
+        return self._tasks.add(asyncio.create_task(work, context=Context()))
 
     def reload(self) -> asyncio.Task[str | None]:
         """Gives the cause, if the old configuration is kept."""
@@ -91,7 +90,7 @@ class Site:
         check_listening(config, self._address)
         if (tls_context(config) is None) != (self.tls is None):
             raise ConfigError(f"{config.path}: turning TLS on or off needs a restart")
-        edition = await Edition(config, self.admission).open()
+        edition = await Edition(config, self.admission, self._pacing).open()
         try:
             # A source that was down anyway is no fault of the new file.
             causes = await self.edition.health() if edition.engine.absent else {}

@@ -18,6 +18,7 @@ from mediator.server.failures import RequestError, error_response, log_failure
 from mediator.server.logs import log
 from mediator.server.peers import Team
 from mediator.server.site import Site
+from mediator.server.sweeping import sweep
 
 MAX_URL_BYTES = 1 << 17
 _LAST_SECONDS = 0.5
@@ -94,8 +95,10 @@ async def work(config: Config, listener: socket.socket, ready: Callable[[], None
                 loop.add_signal_handler(number, stop.set)
         gc.collect()
         gc.freeze()  # spares each later collection the libraries and the mappings
+        sweeping = asyncio.create_task(sweep(site.metrics))
         ready()
         await stop.wait()
+        sweeping.cancel()
 
 
 def _log_stray_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

@@ -97,3 +97,15 @@ async def test_a_text_that_doubles_again_and_again_is_refused(given, start):
     async with given(Given("sqlite", "id:int t:text", [(1, "ab")], "p/{id}", {"t": "t"}, "id")) as ask:
         with pytest.raises(LimitError, match="CONCAT would make a text of more than"):
             await ask(f"SELECT (STRLEN(?t40) AS ?n) {{ {start} {doubling} }}")
+
+
+async def test_a_join_that_runs_out_of_time_lets_go_of_its_rows(given, monkeypatch):
+    filled, add = set(), spool.Spool.add
+    monkeypatch.setattr(spool.Spool, "add", lambda self, batch: (filled.add(self), add(self, batch)))
+    slow = Given("postgresql", "id:int v:int", [], "e/{id}", {"slow": "v"}, query=ENDLESS, name="slow")
+    query = PROLOGUE + "SELECT (COUNT(*) AS ?n) { ?a :v ?v . ?b :slow ?v }"
+    async with given(numbers("sqlite", 50), slow) as ask:
+        while not filled:
+            with pytest.raises(DeadlineError):
+                await ask_engine(ask.engine, query, timeout=0.5)
+    assert [each.table().num_rows for each in filled] == [0] * len(filled)

@@ -4,9 +4,11 @@ import asyncio
 import re
 import tempfile
 import threading
-from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import duckdb
 import pyarrow as pa
@@ -22,6 +24,7 @@ Connection = duckdb.DuckDBPyConnection
 
 FAILURES = (duckdb.Error, OSError, pa.ArrowException)
 _SETTINGS = {
+    "allocator_background_threads": True,  # or an idle server keeps what its last large query took
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
@@ -30,10 +33,15 @@ _LIMIT_IN_FUNCTION = re.compile(r"LimitError: (.*)")
 _THREADS = "SELECT greatest(1, least(current_setting('threads'), parse_formatted_bytes(?) // 125_000_000))"
 """With less memory for each thread, a join fails in place of spilling."""
 _INTERRUPT_SECONDS = 0.05
+_MOST_USES = 2_000
+"""DuckDB keeps a record of each buffer that a join has freed, up to 40 MB of them."""
 
 
 class Database:
-    """It reads and writes no file but its own spills, and those that `prepare` allows."""
+    """It reads and writes no file but its own spills, and those that `prepare` allows.
+
+    With no `prepare` it holds nothing between queries, and is now and then replaced by a new one.
+    """
 
     def __init__(
         self, threads: int, memory: str = "2GB", prepare: Callable[[Connection], object] | None = None
@@ -44,23 +52,37 @@ class Database:
         self._opening = threading.Lock()
         self._root: Connection | None = None
         self._spills: tempfile.TemporaryDirectory[str] | None = None
+        self._cursors = self._uses = 0
 
-    def _cursor(self) -> Connection:
+    def _connect(self) -> Connection:
+        self._spills = self._spills or tempfile.TemporaryDirectory(prefix="mediator-")
+        spills = f"{self._spills.name}/{uuid4()}"  # a database that ends empties its folder
+        root = duckdb.connect(config={**_SETTINGS, "memory_limit": self._memory, "temp_directory": spills})
+        root.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'")
+        threads = root.execute(_THREADS, [self._memory]).fetchall()[0][0]
+        root.execute(f"SET threads = {threads}")
+        functions.install(root)
+        if self._prepare:
+            self._prepare(root)
+        root.execute("SET enable_external_access = false")
+        return root
+
+    @contextmanager
+    def _cursor(self) -> Iterator[Connection]:
         with self._opening:
-            if self._root is None:
-                self._spills = self._spills or tempfile.TemporaryDirectory(prefix="mediator-")
-                root = duckdb.connect(
-                    config={**_SETTINGS, "memory_limit": self._memory, "temp_directory": self._spills.name}
-                )
-                root.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'")
-                threads = root.execute(_THREADS, [self._memory]).fetchall()[0][0]
-                root.execute(f"SET threads = {threads}")
-                functions.install(root)
-                if self._prepare:
-                    self._prepare(root)
-                root.execute("SET enable_external_access = false")
-                self._root = root
-            return self._root.cursor()
+            root = self._root = self._root or self._connect()
+            cursor = root.cursor()
+            self._cursors += 1
+            self._uses += 1
+        try:
+            yield cursor
+        finally:
+            cursor.close()
+            with self._opening:
+                self._cursors -= 1
+                if self._uses >= _MOST_USES and not self._cursors and not self._prepare:
+                    root.close()
+                    self._root, self._uses = None, 0
 
     async def call(self, work: Callable[[Connection], T]) -> T:
         """Runs something short, such as a look at the catalogue."""
@@ -113,7 +135,7 @@ class Database:
 class _Run:
     def __init__(
         self,
-        connect: Callable[[], Connection],
+        connect: Callable[[], AbstractContextManager[Connection]],
         query: SqlQuery,
         values: Sequence[Any],
         tables: Mapping[str, Any],
@@ -125,6 +147,7 @@ class _Run:
         self._tables = tables
         self._working = threading.Lock()
         self._stopped = False
+        self._held = ExitStack()
         self._cursor: Connection | None = None
         self._reader: pa.RecordBatchReader | None = None
 
@@ -133,7 +156,7 @@ class _Run:
             if self._stopped:
                 return None
             if self._cursor is None or self._reader is None:
-                self._cursor = self._connect()
+                self._cursor = self._held.enter_context(self._connect())
                 for name, table in self._tables.items():
                     self._cursor.register(name, table)
                 self._reader = self._cursor.sql(self._query.text, params=self._values).to_arrow_reader(
@@ -142,18 +165,20 @@ class _Run:
             assert self._reader is not None
             batch = next(self._reader, None)
             if batch is None:
-                self.finished = True
-                self._cursor.close()
+                self._finish()
                 return None
             while batch.num_rows < BATCH_ROWS and (more := next(self._reader, None)) is not None:
                 batch = pa.concat_batches([batch, more])
             if batch.num_rows < BATCH_ROWS:
-                self.finished = True
-                self._cursor.close()
+                self._finish()
             types = [type.arrow for type in self._query.types]
             return record_batch(
                 [x if x.type == y else x.cast(y) for x, y in zip(batch.columns, types, strict=False)]
             )
+
+    def _finish(self) -> None:
+        self.finished, self._reader = True, None
+        self._held.close()
 
     def stop(self) -> None:
         """An interrupt is lost if it comes before the query starts, so it is repeated."""
@@ -162,8 +187,6 @@ class _Run:
             if self._cursor and not self.finished:
                 self._cursor.interrupt()
         try:
-            if self._cursor:
-                self._reader = None
-                self._cursor.close()
+            self._finish()
         finally:
             self._working.release()

@@ -1,8 +1,8 @@
 """A DuckDB file, attached read-only."""
 
 from collections import Counter
-from collections.abc import AsyncGenerator, Callable, Collection, Mapping
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Callable, Collection, Iterator, Mapping
+from contextlib import aclosing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 from weakref import WeakSet
@@ -43,10 +43,11 @@ class _Attached(Database):
         root.execute(MACROS)
         root.execute(f"ATTACH {string(str(self._path))} AS {quote(self.catalog)} (TYPE duckdb, READ_ONLY)")
 
-    def _cursor(self) -> Connection:
-        cursor = super()._cursor()
-        cursor.execute(f"SET search_path = {string(f'{quote(self.catalog)}.main,memory.main')}")
-        return cursor
+    @contextmanager
+    def _cursor(self) -> Iterator[Connection]:
+        with super()._cursor() as cursor:
+            cursor.execute(f"SET search_path = {string(f'{quote(self.catalog)}.main,memory.main')}")
+            yield cursor
 
 
 class DuckDbSource(SqlSource):
