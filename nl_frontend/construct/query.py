@@ -14,6 +14,7 @@ from nl_frontend.construct.spelling import Spelling, block
 from nl_frontend.form import (
     Aggregate,
     Among,
+    AnyOf,
     Between,
     Combination,
     Comparison,
@@ -113,11 +114,14 @@ class _Select:
         pattern.in_branches = len(self._grains) > 1
 
     def body(self) -> list[str]:
-        tests = [self._conditions.test(x) for x in self._select.where if not self._is_said(x)]
+        tests = [(x, self._conditions.test(x)) for x in self._select.where if not self._is_said(x)]
         filters = [
-            x if x.startswith(("EXISTS {", "NOT EXISTS {")) and x[-1] == "}" else f"({x})"
-            for x in (*tests, *self.pattern.filters)
+            test
+            if test.startswith(("EXISTS {", "NOT EXISTS {")) and not isinstance(x, AnyOf)
+            else f"({test})"
+            for x, test in tests
         ]
+        filters += (f"({test})" for test in self.pattern.filters)
         lines = [line for test in filters for line in f"FILTER {test}".split("\n")]
         return [*self._conditions.subqueries, *self.pattern.lines(), *lines]
 

@@ -230,6 +230,10 @@ CONDITIONS = {
         lambda w: AnyOf(((Comparison(w.age, ">", number(9)),), (Comparison(w.name, "=", text("tom")),))),
         [2, 3],
     ),
+    "either of several values": (
+        lambda w: AnyOf(tuple((Comparison(w.trick, "starts", text(x)),) for x in "bz")),
+        [1],
+    ),
     "numbers in text": (lambda w: Between(w.weight, number(4), number(20)), [1, 2]),
     "missing": (lambda w: Missing(w.age), [2]),
     "in a year": (lambda w: Comparison(w.came, "=", number(2020)), [1, 2]),
