@@ -1,6 +1,6 @@
 """Finds what a question's words may stand for, in one index."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from mediator.terms.vocabulary import RDF_TYPE
@@ -62,6 +62,7 @@ class Linker:
             values.append(replace(value, attribute=key))
         links += _wholes(values)
         values.sort(key=lambda value: (value.start, -value.end, -value.score))
+        plain = _with_rates(plain, stored - named)
         return Linked(plain, tuple(links), tuple(x for x in values if not _is_within(x, values)))
 
     def _keyed(
@@ -80,6 +81,16 @@ class Linker:
         for link in links:
             if isinstance(link.item, Attribute) and link.score > 0.4 and link.item in self._affirmative:
                 yield replace(self._affirmative[link.item], start=link.start, end=link.end, score=link.score)
+
+
+def _with_rates(plain: Plain, stored: Collection[int]) -> Plain:
+    """`Over 900 per month` is `900 a month`, and no grouping, where a column stores `month` as a value."""
+    tokens = list(plain.tokens)
+    for place, token in enumerate(tokens):
+        is_amount = any(each.kind == "number" for each in tokens[max(place - 2, 0) : place])
+        if token.text.lower() == "per" and is_amount and place + 1 in stored:
+            tokens[place] = replace(token, text="a", role="", tags=frozenset())
+    return replace(plain, tokens=tuple(tokens))
 
 
 def _wholes(values: Sequence[Value]) -> Iterator[Link]:

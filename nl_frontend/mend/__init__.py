@@ -21,7 +21,7 @@ from nl_frontend.form import (
 from nl_frontend.index import Index
 from nl_frontend.links import Linked
 from nl_frontend.mend.absurdities import check
-from nl_frontend.mend.defaults import nearest_owner, own_dates
+from nl_frontend.mend.defaults import named_twin, nearest_owner, not_by_birth, own_dates
 from nl_frontend.mend.omissions import with_outputs, with_period, with_values
 
 
@@ -31,7 +31,10 @@ def mended(form: Form, linked: Linked, index: Index) -> Form:
 
     def sound(select: Select) -> Select:
         select = _consistent(_flattened(select), linked, asking=isinstance(form, Exists))
-        return own_dates(nearest_owner(_informative(select, index), linked, index), linked, index)
+        select = _informative(select, index)
+        for default in (nearest_owner, named_twin, own_dates, not_by_birth):
+            select = default(select, linked, index)
+        return select
 
     form = shapes.rewritten(form, Select, sound)
     if sum(isinstance(part, Select) for part in parts(form)) == 1:

@@ -6,16 +6,19 @@ from nl_frontend.construct import UnfitError, shapes
 from nl_frontend.decline.operations import asks_for
 from nl_frontend.form import (
     Aggregate,
+    Among,
     Between,
     Comparison,
     Expression,
     Field,
     Form,
     Missing,
+    Node,
     Select,
     Share,
     parts,
 )
+from nl_frontend.link import covered
 from nl_frontend.links import Link, Linked, Value
 from nl_frontend.schema import Attribute
 from nl_frontend.words import word_lists
@@ -41,11 +44,44 @@ def check(form: Form, linked: Linked) -> None:
                 raise UnfitError("no percentage is asked for")
             case Missing(Field(attribute=attribute), negated=False) if _is_affirmed(attribute, linked):
                 raise UnfitError(f"nothing says that {attribute.labels[0]} is missing")
+            case Among(Node() as node, Select(where=(), having=()) as inner, negated=True) if _lacks_a_value(
+                node, inner, linked
+            ):
+                raise UnfitError("what is lacking is an attribute")
+            case Select() if _denies_its_own_join(part):
+                raise UnfitError("nothing both has and lacks a relation")
             case Select(outputs, nodes) if any(node.via for node in nodes):
                 if {field for _, field, _ in shapes.equalities(part)}.issuperset(outputs):
                     raise UnfitError("it only repeats what is given")
                 if _splits_a_name(outputs):
                     raise UnfitError("the parts of a name are apart")
+
+
+def _denies_its_own_join(select: Select) -> bool:
+    return any(
+        isinstance(each, Among)
+        and each.negated
+        and isinstance(inner := each.query, Select)
+        and inner.outputs == (each.left,)
+        and shapes.is_plain(inner)
+        and not inner.where
+        and set(inner.edges) <= set(select.edges)
+        for each in select.where
+    )
+
+
+def _lacks_a_value(node: Node, inner: Select, linked: Linked) -> bool:
+    """`With no phone` is about the member's own attribute, unless some word names the related class."""
+    related = {*(x.cls for x in inner.nodes if x != node), *(edge.relation for edge in inner.edges)}
+    own_name = covered([link for link in linked.links if link.item == node.cls])
+    links = [link for link in linked.links if link.score > _BY_CLASS_NAME and link.start not in own_name]
+    if any(link.item in related or getattr(link.item, "owner", None) in related for link in links):
+        return False
+    denials = (place for place, token in enumerate(linked.tokens) if token.role == "not")
+    words = [place for place, token in enumerate(linked.tokens) if token.kind == "word"]
+    denied = {next((place for place in words if place > denial), None) for denial in denials}
+    own = (x for x in links if isinstance(x.item, Attribute) and x.item.owner == node.cls and x.item.optional)
+    return any(link.start in denied and link.match != "synonym" for link in own)
 
 
 def _splits_a_name(outputs: Sequence[Expression]) -> bool:

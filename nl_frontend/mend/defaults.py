@@ -6,12 +6,14 @@ from mediator.text.english import stem
 from nl_frontend.construct import shapes
 from nl_frontend.decline.leftovers import is_harmless
 from nl_frontend.decline.operations import operations
-from nl_frontend.form import Between, Comparison, Field, Period, Select
+from nl_frontend.form import Between, Comparison, Field, Order, Period, Select, parts
 from nl_frontend.index import Index
-from nl_frontend.link import covered
-from nl_frontend.links import Linked
-from nl_frontend.schema import Class
+from nl_frontend.link import SURE, covered
+from nl_frontend.links import Linked, Value
+from nl_frontend.schema import Attribute, Class
 from nl_frontend.words import word_lists
+
+_PARTLY_NAMED = 0.3
 
 
 def nearest_owner(select: Select, linked: Linked, index: Index) -> Select:
@@ -49,3 +51,39 @@ def own_dates(select: Select, linked: Linked, index: Index) -> Select:
     for kind in (Comparison, Between, Period):
         select = shapes.rewritten(select, kind, lambda part: shapes.rewritten(part, Field, own))
     return select
+
+
+def not_by_birth(select: Select, linked: Linked, index: Index) -> Select:
+    """`The newest member` joined last, and need not be the youngest."""
+    words = word_lists()
+    said = {token.text.lower() for token in linked.tokens}
+    if said.isdisjoint(words["recent"]) or not said.isdisjoint(words["birth"]):
+        return select
+
+    def other(field: Field) -> Field:
+        if {*field.attribute.labels[0].split()}.isdisjoint(words["birth"]):
+            return field
+        of_life = {*words["birth"], *words["age_or_death"]}
+        dates = (x for x in index.schema.attributes_of[field.node.cls] if x.kind == "date")
+        others = [x for x in dates if of_life.isdisjoint(x.labels[0].split())]
+        return Field(field.node, others[0]) if len(others) == 1 else field
+
+    return shapes.rewritten(select, Order, lambda order: shapes.rewritten(order, Field, other))
+
+
+def named_twin(select: Select, linked: Linked, index: Index) -> Select:
+    """`Shipped to Peru` is about the shipping country, though the billing country has that value too."""
+    named = {link.item for link in linked.links if link.score > _PARTLY_NAMED}
+    unused = named.difference(parts(select))
+
+    def twin(condition: Comparison) -> Comparison:
+        field, value = condition.left, condition.right
+        if not (isinstance(field, Field) and isinstance(value, Value)) or field.attribute in named:
+            return condition
+        alike = (x for x in linked.values if (x.start, x.end) == (value.start, value.end) and x.score >= SURE)
+        match [(x.attribute, x) for x in alike if x.attribute in unused]:
+            case [(Attribute() as attribute, other)] if attribute.owner == field.node.cls:
+                return replace(condition, left=Field(field.node, attribute), right=other)
+        return condition
+
+    return shapes.rewritten(select, Comparison, twin)

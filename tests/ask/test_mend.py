@@ -7,7 +7,18 @@ import pytest
 from mediator import Mediator
 from mediator.config import AskConfig
 from nl_frontend.construct import UnfitError
-from nl_frontend.form import Aggregate, Arithmetic, Comparison, Edge, Field, Missing, Node, Order, Select
+from nl_frontend.form import (
+    Aggregate,
+    Among,
+    Arithmetic,
+    Comparison,
+    Edge,
+    Field,
+    Missing,
+    Node,
+    Order,
+    Select,
+)
 from nl_frontend.index import build_index
 from nl_frontend.interpreter import Interpreter
 from nl_frontend.languages import Languages
@@ -16,17 +27,29 @@ from tests.support.asking import attribute, triples_map, write_graph
 
 YEAR = date.today().year
 SCRIPT = f"""
-CREATE TABLE rep (id INTEGER PRIMARY KEY, name TEXT, city TEXT, salary INTEGER, born DATE);
+CREATE TABLE rep (id INTEGER PRIMARY KEY, name TEXT, city TEXT, salary INTEGER, born DATE,
+    hired DATE, office TEXT, period TEXT);
 CREATE TABLE sale (id INTEGER PRIMARY KEY, code TEXT, price INTEGER, cost INTEGER, day DATE,
     rep INTEGER REFERENCES rep);
-INSERT INTO rep VALUES (1, 'Ann Quigley', 'Bath', 100, '{YEAR - 30}-01-01'),
-    (2, 'Bo', 'York', 40, '{YEAR - 50}-01-01'),
-    (3, 'Cy', 'Hull', 7, NULL);
+INSERT INTO rep VALUES (1, 'Ann Quigley', 'Bath', 100, '{YEAR - 30}-01-01', '2010-01-01', 'York', 'week'),
+    (2, 'Bo', 'York', 40, '{YEAR - 50}-01-01', '2020-01-01', 'Leeds', 'month'),
+    (3, 'Cy', 'Hull', 7, NULL, NULL, NULL, NULL);
 INSERT INTO sale VALUES (1, 'S1', 10, 4, '2020-01-01', 1), (2, 'S2', 30, 6, '2021-01-01', 1),
     (3, 'S3', 8, 8, NULL, 2);
 """
 MAPS = [
-    triples_map("rep", "rep/{id}", "Rep", name="name", city="city", salary="salary", birthDate="born"),
+    triples_map(
+        "rep",
+        "rep/{id}",
+        "Rep",
+        name="name",
+        city="city",
+        salary="salary",
+        birthDate="born",
+        hiredOn="hired",
+        officeTown="office",
+        period="period",
+    ),
     triples_map(
         "sale", "sale/{id}", "Sale", saleNumber="code", price="price", cost="cost", day="day", by="rep/{rep}"
     ),
@@ -171,3 +194,37 @@ def test_an_average_count_takes_in_members_with_none(office, question, tested, g
 
     rows = [(*keys, float(average)) for *keys, average in office.rows(question, form)]
     assert rows == [(*keys, pytest.approx(average)) for *keys, average in expected]
+
+
+def test_the_newest_is_not_the_youngest(office):
+    form = office.reps(office.field("name"), order=(Order(office.field("birth date"), True),), limit=1)
+    assert office.rows("name of the newest rep", lambda _: form) == [("Bo",)]
+    assert office.rows("name of the rep with the latest birth date", lambda _: form) == [("Ann Quigley",)]
+
+
+def test_a_value_goes_to_the_attribute_that_a_word_names(office):
+    def make(linked):
+        city = office.field("city")
+        (value,) = (x for x in linked.values if x.attribute == city.attribute)
+        return office.reps(office.field("salary"), where=(Comparison(city, "=", value),))
+
+    assert office.rows("salaries in York", make) == [(40,)]
+    assert office.rows("salaries at the York office", make) == [(100,)]
+
+
+def test_a_denial_is_of_what_the_question_names(office):
+    idle = (Among(office.rep, office.joined(office.rep), negated=True),)
+    form = office.reps(office.field("salary"), where=idle)
+    assert office.rows("salary of reps with no deals", lambda _: form) == [(7,)]
+    with pytest.raises(UnfitError, match="is an attribute"):
+        office.rows("salary of reps with no city", lambda _: form)
+    with pytest.raises(UnfitError, match="both has and lacks"):
+        office.rows(
+            "prices of reps with no deals", lambda _: office.joined(office.field("price"), where=idle)
+        )
+
+
+def test_the_unit_of_an_amount_asks_for_no_groups(office):
+    assert office.interpreter.link("reps paid over 50 per month", "en").text.endswith("50 a month")
+    for question in ("sales per month", "sales over 50 per year"):
+        assert office.interpreter.link(question, "en").text == question
