@@ -141,7 +141,7 @@ def grouped(say: Speaker, node: f.Node) -> Asked:
     if say.chance(0.08):
         also, more = column(say, node, 0, 1)
         word, keys, groups = f"{word} and {also}", [*keys, *more], (*groups, *more)
-    each = say.one_of("per {}|by {}|by {}|for each {}|in each {}", word)
+    each = say.one_of("per {}|by {}|by {}|for each {}|in each {}|of each {}", word)
     whose = things(say, node, modifiers=say.chance(0.2))
     if say.chance(0.5):
         ways = "how many {0} {1}|number of {0} {1}|count {0} {1}|how many {0} are there {1}"
