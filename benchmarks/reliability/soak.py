@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from pathlib import Path
 from random import Random
+from statistics import median
 from time import monotonic
 
 import pyarrow.compute as pc
@@ -14,7 +15,8 @@ from tools.services import private
 
 _TABLES = {"postgresql": "person", "mysql": "purchase", "mongodb": "review", "neo4j": "product"}
 _QUERY_SECONDS = 20
-_MOST_GROWTH = 1.2
+_MOST_GROWTH = 1.1
+"""Of the median size, from the first quarter to the last."""
 
 
 def _join(product: int) -> s.Check:
@@ -61,10 +63,11 @@ async def run(folder: Path, clients: int, seconds: float) -> bool:
                 while await asyncio.sleep(seconds / 200, monotonic() < end):
                     sizes.append(stage.megabytes())
             is_idle = await stage.is_idle()
-    quarters = [max(sizes[n * len(sizes) // 4 : (n + 1) * len(sizes) // 4]) for n in range(4)]
+    quarters = [median(sizes[n * len(sizes) // 4 : (n + 1) * len(sizes) // 4]) for n in range(4)]
     print(f"{clients} clients for {seconds:g} s: {dict(seen)}")
-    print("Peak MB in each quarter:", ", ".join(f"{size:.0f}" for size in quarters))
+    print("Median MB in each quarter:", ", ".join(f"{size:.0f}" for size in quarters))
+    print(f"Peak: {max(sizes):.0f} MB")
     for line in (errors := s.stray_errors(folder))[:5]:
         print(line)
     is_right = not any(outcome.startswith(s.WRONG) for outcome in seen)
-    return is_right and is_idle and not errors and quarters[3] <= _MOST_GROWTH * quarters[1]
+    return is_right and is_idle and not errors and quarters[3] <= _MOST_GROWTH * quarters[0]

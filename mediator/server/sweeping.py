@@ -4,6 +4,8 @@ import asyncio
 import gc
 from time import thread_time
 
+import pyarrow as pa
+
 from mediator.server.metrics import Metrics
 
 _LEAST_SECONDS = 1.0
@@ -24,4 +26,5 @@ async def sweep(metrics: Metrics) -> None:
             await asyncio.sleep(_LEAST_SECONDS)  # for the work in the sources to be wound up
             start = thread_time()
             gc.collect()
+            pa.system_memory_pool().release_unused()  # or each thread keeps the most that it ever used
             seconds = thread_time() - start

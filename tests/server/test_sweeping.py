@@ -40,4 +40,4 @@ async def test_what_a_failed_query_left_in_cycles_is_freed(no_collector, monkeyp
 def test_a_request_leaves_nothing_for_the_collector(client, no_collector):
     for _ in range(20):
         assert client.query(NAMES).status == 200
-    assert sum(isinstance(each, Visit) for each in gc.get_objects()) < 5
+    assert sum(type(each) is Visit for each in gc.get_objects()) < 5
