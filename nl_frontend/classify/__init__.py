@@ -1,5 +1,6 @@
 """What kind of answer an English question wants, by logistic regression over its words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,16 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nl_frontend.classify.features import features
-from nl_frontend.form import Form, Select, is_aggregated, parts
+from nl_frontend.form import Select, is_aggregated
 
 TYPES: tuple[Literal["list", "count", "boolean"], ...] = ("list", "count", "boolean")
 OPERATIONS = ("aggregate", "grouping", "order", "limit", "negation")
 MODEL = Path(__file__).with_name("classifier.npz")
 
 
-def operations(form: Form) -> frozenset[str]:
-    """Those of `OPERATIONS` that a form uses."""
-    found = list(parts(form))
+def operations(found: Sequence[object]) -> frozenset[str]:
+    """Those of `OPERATIONS` that a form with these parts uses."""
     selects = [part for part in found if isinstance(part, Select)]
     used = {
         "aggregate": any(map(is_aggregated, found)),

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from nl_frontend.classify import MODEL, OPERATIONS, TYPES, Classifier, operations
 from nl_frontend.classify.features import features
-from nl_frontend.form import question_type
+from nl_frontend.form import parts, question_type
 from nl_frontend.training.spider import records
 from nl_frontend.training.synthetic.questions import question as made_up_question
 from nl_frontend.training.synthetic.world import domains, modelled
@@ -66,7 +66,7 @@ def made_up() -> Iterator[Example]:
         for _ in range(_MODELS_PER_DOMAIN):
             world = modelled(name, random)
             for text, form in (made_up_question(world, random) for _ in range(_QUESTIONS_PER_MODEL)):
-                yield Example(text, question_type(form), operations(form))
+                yield Example(text, question_type(form), operations(list(parts(form))))
 
 
 def spider(file: Path) -> list[Example]:

@@ -92,6 +92,11 @@ def is_plain(select: Select) -> bool:
     return not (any(map(is_aggregated, select.outputs)) or select.groups or select.having or cut)
 
 
+def rejoins(inner: Select, member: Node | Field, outer: Select) -> bool:
+    """Whether an inner query lists that member, by joins that the outer one has too."""
+    return inner.outputs == (member,) and is_plain(inner) and set(inner.edges) <= set(outer.edges)
+
+
 def extended(select: Select, path: Sequence[Relation]) -> Select:
     """With the classes along a path that starts at one of its own."""
     nodes, edges = dict.fromkeys(select.nodes), list(select.edges)

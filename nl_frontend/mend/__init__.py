@@ -51,12 +51,9 @@ def _flattened(select: Select) -> Select:
     where: list[Condition] = []
     for each in select.where:
         match each:
-            case Among(Node() as node, Select() as inner, negated=False) if (
-                inner.outputs == (node,)
-                and shapes.is_plain(inner)
-                and set(inner.edges) <= set(select.edges)
-                and not shapes.repeating(inner, [node])
-            ):
+            case Among(Node() as node, Select() as inner, negated=False) if shapes.rejoins(
+                inner, node, select
+            ) and not shapes.repeating(inner, [node]):
                 where += inner.where
             case _:
                 where.append(each)

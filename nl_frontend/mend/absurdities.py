@@ -62,10 +62,8 @@ def _denies_its_own_join(select: Select) -> bool:
         isinstance(each, Among)
         and each.negated
         and isinstance(inner := each.query, Select)
-        and inner.outputs == (each.left,)
-        and shapes.is_plain(inner)
         and not inner.where
-        and set(inner.edges) <= set(select.edges)
+        and shapes.rejoins(inner, each.left, select)
         for each in select.where
     )
 

@@ -52,7 +52,7 @@ def _by_form(form: f.Form, linked: Linked, hints: Classification) -> Iterator[fl
     yield len(selects)
 
     yield math.log(0.02 + hints.types[f.question_type(form)])
-    used = operations(form)
+    used = operations(parts)
     yield sum(math.log(0.05 + abs(chance - (name not in used))) for name, chance in hints.operations.items())
     yield "negation" in used and not any(token.role == "not" for token in linked.tokens)
 
