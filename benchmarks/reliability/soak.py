@@ -17,6 +17,8 @@ _TABLES = {"postgresql": "person", "mysql": "purchase", "mongodb": "review", "ne
 _QUERY_SECONDS = 20
 _MOST_GROWTH = 1.1
 """Of the median size, from the first quarter to the last."""
+_MOST_PEAK_GROWTH = 1.2
+"""From the second quarter to the last."""
 
 
 def _join(product: int) -> s.Check:
@@ -63,11 +65,13 @@ async def run(folder: Path, clients: int, seconds: float) -> bool:
                 while await asyncio.sleep(seconds / 200, monotonic() < end):
                     sizes.append(stage.megabytes())
             is_idle = await stage.is_idle()
-    quarters = [median(sizes[n * len(sizes) // 4 : (n + 1) * len(sizes) // 4]) for n in range(4)]
+    quarters = [sizes[n * len(sizes) // 4 : (n + 1) * len(sizes) // 4] for n in range(4)]
+    medians, peaks = list(map(median, quarters)), list(map(max, quarters))
     print(f"{clients} clients for {seconds:g} s: {dict(seen)}")
-    print("Median MB in each quarter:", ", ".join(f"{size:.0f}" for size in quarters))
+    print("Median MB in each quarter:", ", ".join(f"{size:.0f}" for size in medians))
     print(f"Peak: {max(sizes):.0f} MB")
     for line in (errors := s.stray_errors(folder))[:5]:
         print(line)
     is_right = not any(outcome.startswith(s.WRONG) for outcome in seen)
-    return is_right and is_idle and not errors and quarters[3] <= _MOST_GROWTH * quarters[0]
+    is_flat = medians[3] <= _MOST_GROWTH * medians[0] and peaks[3] <= _MOST_PEAK_GROWTH * peaks[1]
+    return is_right and is_idle and not errors and is_flat
